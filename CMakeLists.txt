@@ -27,7 +27,8 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  fftw3f jansson libprotobuf-c libuv libzmq portaudio-2.0 sndfile soxr yaml-0.1 zlib)
+  fftw3f jansson libmicrohttpd libmosquitto libprotobuf-c libuv libzmq portaudio-2.0 sndfile soxr
+  yaml-0.1 zlib)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 include_directories(${PROJECT_SOURCE_DIR})

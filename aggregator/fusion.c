@@ -8,6 +8,7 @@
 
 struct Fusion {
     const Site *site;
+    ClassSet hidden;
     Decoder *decoder;
     int count;
     Layout *layouts;
@@ -21,8 +22,13 @@ Fusion *fusion_create(const Model *model, const Site *site, Error *error) {
         return NULL;
     Fusion *fusion = NEW(Fusion, 1);
     int count = site->node_count;
-    *fusion = (Fusion){
-        site, decoder, count, NEW(Layout, count), NEW(float *, count), NEW(const float *, count)};
+    *fusion = (Fusion){site,
+                       model->hidden,
+                       decoder,
+                       count,
+                       NEW(Layout, count),
+                       NEW(float *, count),
+                       NEW(const float *, count)};
     return fusion;
 }
 
@@ -58,9 +64,18 @@ bool fusion_put(Fusion *fusion, int node, const uint8_t *packed, size_t size, Er
     return ok;
 }
 
+static void hide_classes(Frame *frame, ClassSet hidden) {
+    int kept = 0;
+    for (int i = 0; i < frame->source_count; i++)
+        if (!(hidden >> frame->sources[i].class_number & 1))
+            frame->sources[kept++] = frame->sources[i];
+    frame->source_count = kept;
+}
+
 void fusion_step(Fusion *fusion, Frame *frame) {
     frame->change = NODES_UNCHANGED;
     fusion->decoder->step(fusion->decoder, fusion->present, frame);
+    hide_classes(frame, fusion->hidden);
     if (frame->change == NODE_DOUBTED)
         log_warning("node '%s' keeps disagreeing with the others, and is left out: check its "
                     "position, its rotation and the order of its channels",

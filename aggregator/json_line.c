@@ -1,5 +1,5 @@
 // Written by hand: a JSON library would allocate at every step, and printf is slow with decimals.
-// The line holds only numbers and fixed words, so nothing needs escaping.
+// The line holds only numbers, fixed words and class names, so nothing needs escaping.
 #include "aggregator/json_line.h"
 
 #include <string.h>
@@ -78,6 +78,10 @@ static char *put_source(char *out, const Source *source, bool position) {
         out = put_number(out, ", \"uncertainty\": ", source->uncertainty, position ? 3 : 2);
     if (source->unobserved)
         out = put_unobserved(out, source);
+    if (source->class_name) {
+        out = put_text(put_text(out, ", \"class\": \""), source->class_name);
+        out = put_number(out, "\", \"class_confidence\": ", source->class_confidence, 3);
+    }
     return put_text(out, "}");
 }
 

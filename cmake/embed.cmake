@@ -1,4 +1,8 @@
-# Compiles the built-in model into the program; common/builtin_model.c includes its bytes.
-set(builtin_model ${PROJECT_SOURCE_DIR}/models/steered.safetensors)
-set_source_files_properties(common/builtin_model.c PROPERTIES
-  COMPILE_DEFINITIONS "MODEL_PATH=\"${builtin_model}\"" OBJECT_DEPENDS ${builtin_model})
+# The files that each user of common/embed.h compiles into the program.
+function(embed source pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_DEFINITIONS "EMBED_ROOT=\"${PROJECT_SOURCE_DIR}\"" OBJECT_DEPENDS "${files}")
+endfunction()
+
+embed(common/model.c models/*.safetensors)

@@ -24,6 +24,10 @@ typedef struct {
     unsigned unobserved; // Unobserved flags.
     Vec3 cone_axis;      // With UNOBSERVED_CONE: the line's direction,
     double cone_angle;   // and the source's angle to it in degrees.
+    // What it is: one of the model's ClassNames, or NULL where the model has none.
+    const char *class_name;
+    int class_number;
+    double class_confidence;
 } Source;
 
 // A node that keeps disagreeing with the others is left out of the sum until it agrees again.

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/builtin_model.h"
+#include "common/embed.h"
 #include "common/frame.h"
 #include "common/memory.h"
 #include "common/paper.h"
 
 #define FILE_FORMAT "1"
+
+EMBED(builtin_model, "models/steered.safetensors");
 
 // Raise a method's number when its vectors change their meaning.
 enum { SRP_FINGERPRINT = 0x53525001, MUSIC_FINGERPRINT = 0x4d555301 };

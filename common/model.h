@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "common/class_names.h"
 #include "common/site.h"
-#include "common/tensors.h"
 
 enum { SAMPLE_RATE = 16000 }; // Of everything after the resampler.
 
@@ -24,6 +24,8 @@ typedef struct {
     uint64_t fingerprint; // Equal where nodes and aggregator agree on what a vector means.
     Tensors *tensors;     // NULL for the classical methods.
     int sources;          // For the classical methods: how many to report; 0 to count them.
+    ClassNames classes;   // None where the model does not say what sounds are.
+    ClassSet hidden;      // Classes whose sources the user does not want reported.
 } Model;
 
 // What the user asked for: --model, --method and --sources. All zero gives the built-in model.

@@ -6,8 +6,8 @@ static void write_until(DcaseWriter *writer, double time) {
     for (; (writer->next + 0.5) * DCASE_FRAME_SECONDS <= time; writer->next++) {
         for (int i = 0; i < writer->step.source_count; i++) {
             const Source *source = &writer->step.sources[i];
-            fprintf(writer->out, "%" PRId64 ",0,%" PRId64 ",%ld,%ld\n", writer->next, source->id,
-                    lround(direction_azimuth(source->place)),
+            fprintf(writer->out, "%" PRId64 ",%d,%" PRId64 ",%ld,%ld\n", writer->next,
+                    source->class_number, source->id, lround(direction_azimuth(source->place)),
                     lround(direction_elevation(source->place)));
         }
     }

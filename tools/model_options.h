@@ -8,7 +8,8 @@
 #define MODEL_OPTIONS                                                                              \
     {"model", "FILE", "a model file, in place of the built-in model"},                             \
     {"method", "NAME", "a classical method, in place of a model: srp or music"},                   \
-    {"sources", "N", "with --method: how many sources to report"}
+    {"sources", "N", "with --method: how many sources to report"}, \
+    {"only", "CLASSES", "report only these classes of sound, such as speech,dog_bark"}
 // clang-format on
 
 Model *model_from_arguments(const Arguments *arguments, Error *error);

@@ -139,7 +139,7 @@ static void test_limits(void **state) {
         text_append(text, SIZE, "0,0,%d,0,0\n", i);
     check_refused(text, strlen(text), "limit of 64 sources");
     *text = 0;
-    for (int i = 0; i <= MAX_CLASSES; i++)
+    for (int i = 0; i <= MAX_LABELS; i++)
         text_append(text, SIZE, "%d,%d,0,0,0\n", i, i);
     check_refused(text, strlen(text), "more classes than the limit");
     memset(text, ',', SIZE);

@@ -28,7 +28,7 @@ typedef struct {
     Mark latest[MAX_AT_ONCE]; // The last estimates that were made, the most confident first.
     int latest_count;
     double segment;
-    bool true_classes[MAX_CLASSES], found_classes[MAX_CLASSES]; // Each by its timeline's index.
+    bool true_classes[MAX_LABELS], found_classes[MAX_LABELS]; // Each by its timeline's index.
 } Scorer;
 
 static int least(int a, int b) {

@@ -38,10 +38,10 @@ static bool add_class(Timeline *timeline, const char *name, int *index, Error *e
     *index = timeline_find_class(timeline, name);
     if (*index >= 0)
         return true;
-    if (strlen(name) >= MAX_CLASS_NAME)
-        return error_set(error, "class '%.80s' is longer than %d bytes", name, MAX_CLASS_NAME - 1);
-    if (timeline->class_count == MAX_CLASSES)
-        return error_set(error, "more classes than the limit of %d", MAX_CLASSES);
+    if (strlen(name) >= MAX_LABEL)
+        return error_set(error, "class '%.80s' is longer than %d bytes", name, MAX_LABEL - 1);
+    if (timeline->class_count == MAX_LABELS)
+        return error_set(error, "more classes than the limit of %d", MAX_LABELS);
     *index = timeline->class_count++;
     memcpy(timeline->classes[*index], name, strlen(name) + 1);
     return true;

@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "common/frame.h"
 
-enum { MAX_MARKS = 5000000, MAX_AT_ONCE = 64, MAX_CLASSES = 256, MAX_CLASS_NAME = 64 };
+enum { MAX_MARKS = 5000000, MAX_AT_ONCE = 64, MAX_LABELS = 256, MAX_LABEL = 64 };
 #define MAX_TIME 1e10 // Seconds either side of zero; Unix time fits.
 #define MAX_COORDINATE 1e4
 
@@ -40,7 +40,7 @@ typedef struct {
     Mark *marks;  // In order of time, once finished.
     Moment *moments;
     int mark_count, moment_count, source_count, class_count;
-    char classes[MAX_CLASSES][MAX_CLASS_NAME];
+    char classes[MAX_LABELS][MAX_LABEL];
 } Timeline;
 
 Timeline *timeline_create(const char *path);

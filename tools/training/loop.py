@@ -43,11 +43,6 @@ def prepare_process() -> None:
     mallopt(trim_threshold, 2**31 - 1)
 
 
-def load_average(network: nn.Module, checkpoint: Path) -> None:
-    """Give the network the running average of its weights, which beats the latest ones."""
-    network.load_state_dict(torch.load(checkpoint)["average"])
-
-
 def _gradients(
     shared: nn.Module, make_loss: LossMaker, rng: Generator, progress: Tensor
 ) -> Iterator[Gradient]:
