@@ -7,6 +7,8 @@
 #include "common/layout.h"
 #include "common/model.h"
 
+typedef struct Field Field;
+
 // Each family's decoder starts with this struct.
 typedef struct Decoder Decoder;
 struct Decoder {
@@ -17,6 +19,9 @@ struct Decoder {
     // for every step in order. Fills all of `frame` but its time. Allocates nothing.
     void (*step)(Decoder *decoder, const float *const *vectors, Frame *frame);
     void (*destroy)(Decoder *decoder);
+    // May be NULL. The summed likelihood of the step just taken, whose vectors must still be
+    // valid, for a picture. It does not change what later steps give.
+    const Field *(*field)(Decoder *decoder);
 };
 
 Decoder *decoder_create(const Model *model, const Site *site, Error *error);

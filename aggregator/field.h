@@ -4,7 +4,7 @@
 
 #include "aggregator/view.h"
 
-typedef struct {
+typedef struct Field {
     const Site *site;
     Space space;
     float lowest; // See field_create.

@@ -85,3 +85,7 @@ void fusion_step(Fusion *fusion, Frame *frame) {
                  fusion->site->nodes[frame->changed_node].name);
     memset(fusion->present, 0, (size_t)fusion->count * sizeof *fusion->present);
 }
+
+const Field *fusion_field(Fusion *fusion) {
+    return fusion->decoder->field ? fusion->decoder->field(fusion->decoder) : NULL;
+}

@@ -1,6 +1,7 @@
 #include "aggregator/srp/decoder.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "aggregator/field.h"
 #include "aggregator/naming.h"
@@ -20,6 +21,7 @@ typedef struct {
     Decoder base;
     int sources;
     Field *field;
+    const float **given;       // This step's vectors.
     float (*rests)[HARMONICS]; // Each node's function, less the peaks found so far,
     const float **vectors;     // and which of them are present.
     Naming naming;
@@ -73,7 +75,8 @@ static bool find_peak(const Field *field, const Frame *frame, Vec3 *place) {
     return false;
 }
 
-static void take_vectors(SrpDecoder *decoder, const float *const *vectors) {
+static void take_vectors(SrpDecoder *decoder) {
+    const float *const *vectors = decoder->given;
     for (int node = 0; node < decoder->field->site->node_count; node++) {
         decoder->vectors[node] = vectors[node] ? decoder->rests[node] : NULL;
         for (int i = 0; vectors[node] && i < HARMONICS; i++)
@@ -84,7 +87,8 @@ static void take_vectors(SrpDecoder *decoder, const float *const *vectors) {
 static void step(Decoder *base, const float *const *vectors, Frame *frame) {
     SrpDecoder *decoder = (SrpDecoder *)base;
     Field *field = decoder->field;
-    take_vectors(decoder, vectors);
+    memcpy((void *)decoder->given, vectors, field->site->node_count * sizeof *vectors);
+    take_vectors(decoder);
     *frame = (Frame){.time = frame->time, .positions = field->space.room};
     double least = LEAST_HEIGHT;
     while (frame->source_count < (decoder->sources ? decoder->sources : MAX_SOURCES)) {
@@ -109,9 +113,18 @@ static void step(Decoder *base, const float *const *vectors, Frame *frame) {
     naming_apply(&decoder->naming, frame);
 }
 
+// The search has taken the peaks out of the field, so it is summed anew.
+static const Field *last_field(Decoder *base) {
+    SrpDecoder *decoder = (SrpDecoder *)base;
+    take_vectors(decoder);
+    field_load(decoder->field, decoder->vectors, NULL);
+    return decoder->field;
+}
+
 static void destroy(Decoder *base) {
     SrpDecoder *decoder = (SrpDecoder *)base;
     field_destroy(decoder->field);
+    free((void *)decoder->given);
     free(decoder->rests);
     free((void *)decoder->vectors);
     free(decoder);
@@ -119,10 +132,12 @@ static void destroy(Decoder *base) {
 
 Decoder *srp_decoder_create(const Model *model, const Site *site) {
     SrpDecoder *decoder = NEW(SrpDecoder, 1);
-    *decoder = (SrpDecoder){.base = {.join = join, .step = step, .destroy = destroy},
-                            .sources = model->sources,
-                            .field = field_create(site, -INFINITY),
-                            .rests = memory_allocate(site->node_count, sizeof *decoder->rests),
-                            .vectors = NEW(const float *, site->node_count)};
+    *decoder =
+        (SrpDecoder){.base = {.join = join, .step = step, .destroy = destroy, .field = last_field},
+                     .sources = model->sources,
+                     .field = field_create(site, -INFINITY),
+                     .given = NEW(const float *, site->node_count),
+                     .rests = memory_allocate(site->node_count, sizeof *decoder->rests),
+                     .vectors = NEW(const float *, site->node_count)};
     return &decoder->base;
 }

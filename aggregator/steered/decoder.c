@@ -41,6 +41,10 @@ static void step(Decoder *decoder, const float *const *vectors, Frame *frame) {
         unobserved_describe(field, &frame->sources[i]);
 }
 
+static const Field *last_field(Decoder *decoder) {
+    return ((Steered *)decoder)->field;
+}
+
 static void destroy(Decoder *decoder) {
     Steered *steered = (Steered *)decoder;
     field_destroy(steered->field);
@@ -54,7 +58,7 @@ Decoder *steered_decoder_create(const Model *model, const Site *site, Error *err
     if (!judge)
         return NULL;
     Steered *steered = NEW(Steered, 1);
-    steered->base = (Decoder){.join = join, .step = step, .destroy = destroy};
+    steered->base = (Decoder){.join = join, .step = step, .destroy = destroy, .field = last_field};
     steered->seconds = (double)model->framing.hop / SAMPLE_RATE;
     steered->field = field_create(site, STEERED_FLOOR);
     steered->judge = judge;
