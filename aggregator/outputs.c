@@ -15,17 +15,20 @@ enum { LINE_QUEUE_BYTES = 32 * 1024 };
 
 struct Outputs {
     Spool *lines;
+    bool writes_lines;
     Recorder *recorder;
     OutputCounts counts;
     int64_t dropped_before; // The count when standard output last kept up.
 };
 
-Outputs *outputs_create(const Model *model, const Site *site, const char *record, Error *error) {
+Outputs *outputs_create(const Model *model, const Site *site, const char *record, bool lines,
+                        Error *error) {
     Recorder *recorder = record ? recorder_create(record, model, site, error) : NULL;
     if (record && !recorder)
         return NULL;
     Outputs *outputs = NEW(Outputs, 1);
     outputs->recorder = recorder;
+    outputs->writes_lines = lines;
     outputs->lines = spool_create(STDOUT_FILENO, LINE_QUEUE_BYTES, true);
     return outputs;
 }
@@ -73,7 +76,8 @@ static void record_step(Outputs *outputs, double time, const uint8_t *const *pac
 
 void outputs_step(Outputs *outputs, const Frame *frame, const uint8_t *const *packed, bool live) {
     outputs->counts.steps++;
-    write_line(outputs, frame, live);
+    if (outputs->writes_lines)
+        write_line(outputs, frame, live);
     if (outputs->recorder)
         record_step(outputs, frame->time, packed, live);
 }

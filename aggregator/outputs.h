@@ -13,8 +13,10 @@ typedef struct {
 
 typedef struct Outputs Outputs;
 
-// `record` is a path or NULL. The model and the site must outlive the outputs.
-Outputs *outputs_create(const Model *model, const Site *site, const char *record, Error *error);
+// `record` is a path or NULL. Without `lines`, standard output is left alone. The model and the
+// site must outlive the outputs.
+Outputs *outputs_create(const Model *model, const Site *site, const char *record, bool lines,
+                        Error *error);
 void outputs_destroy(Outputs *outputs);
 
 void outputs_join(Outputs *outputs, int node, const Layout *layout);

@@ -15,6 +15,7 @@
 
 typedef struct {
     const Site *site;
+    const ServerListener *listener;
     Service service;
     Transport *transport;
     Hub *hub;
@@ -26,6 +27,7 @@ typedef struct {
     double origin;      // The timeline's start on the monotonic clock,
     double unix_origin; // and in Unix time.
     bool finished;
+    bool satisfied; // The listener wants no more.
     LogMemory said;
 } Server;
 
@@ -56,11 +58,21 @@ static bool on_send(void *context, const Route *to, const uint8_t *bytes, size_t
 }
 
 static void on_joined(void *context, int node, const Layout *layout) {
-    outputs_join(((Server *)context)->outputs, node, layout);
+    Server *server = context;
+    outputs_join(server->outputs, node, layout);
+    if (server->listener)
+        server->listener->joined(server->listener->context, node, layout);
 }
 
 static bool on_has_room(void *context) {
     return outputs_have_room(((Server *)context)->outputs);
+}
+
+static void tell_listener(Server *server, const Frame *frame, const uint8_t *const *packed) {
+    if (server->satisfied || server->listener->closed(server->listener->context, frame, packed))
+        return;
+    server->satisfied = true;
+    uv_stop(&server->service.loop);
 }
 
 static void on_closed(void *context, const Frame *frame, const uint8_t *const *packed) {
@@ -72,6 +84,8 @@ static void on_closed(void *context, const Frame *frame, const uint8_t *const *p
         stamped.time += server->unix_origin;
     }
     outputs_step(server->outputs, &stamped, packed, live);
+    if (server->listener)
+        tell_listener(server, &stamped, packed);
     Error error;
     if (!live && !outputs_check(server->outputs, live, &error))
         hub_fail(server->hub, error.message, timeline_now(server));
@@ -178,7 +192,7 @@ static bool server_open(Server *server, const Model *model, const ServerSettings
         server->transport = transport_listen(loop, &transport, site->node_count, error);
     // The recording comes late, so that a busy port does not leave a file in the next try's way.
     if (server->transport)
-        server->outputs = outputs_create(model, site, settings->record, error);
+        server->outputs = outputs_create(model, site, settings->record, !server->listener, error);
     if (!server->outputs || !start_status(server, settings->status, error))
         return false;
     log_info("listening on %s for %d node%s, %s keys", transport_address(server->transport),
@@ -191,10 +205,13 @@ static bool server_conclude(Server *server, Error *error) {
     const char *signal_name = server->service.stopped_by;
     bool live = is_live(server);
     if (!live && !server->finished) {
-        error_set(error, "the aggregator was stopped by %s", signal_name);
+        error_set(error, "the aggregator was stopped by %s",
+                  server->satisfied ? "having heard enough" : signal_name);
         hub_fail(server->hub, error->message, timeline_now(server));
     }
     outputs_flush(server->outputs, 1);
+    if (server->satisfied)
+        return outputs_check(server->outputs, live, error);
     if (hub_failure(server->hub))
         return error_set(error, "%s", hub_failure(server->hub));
     if (!outputs_check(server->outputs, live, error))
@@ -224,7 +241,10 @@ static void server_close(Server *server) {
 
 bool server_run(const Model *model, const Site *site, const ServerSettings *settings,
                 Error *error) {
-    Server server = {.site = site, .origin = service_now(), .alarm_time = INFINITY};
+    Server server = {.site = site,
+                     .listener = settings->listener,
+                     .origin = service_now(),
+                     .alarm_time = INFINITY};
     if (!service_start(&server.service, error))
         return false;
     bool ok = server_open(&server, model, settings, error);
