@@ -1,10 +1,17 @@
 #include "tools/site_keys.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/document.h"
+#include "common/file.h"
+#include "common/keys.h"
+#include "common/log.h"
+#include "common/memory.h"
+#include "common/replace.h"
 
 // Copies the text to `out` as it passes.
 typedef struct {
@@ -71,8 +78,9 @@ static bool holds_keys(const char *text, const Site *site, const KeyPair *keys) 
     return ok;
 }
 
-char *site_keys_insert(const Site *site, const char *text, size_t size, const KeyPair *keys,
-                       Error *error) {
+// Adds keys[0] for the aggregator and keys[1 + i] for node i, where they are not empty.
+static char *site_keys_insert(const Site *site, const char *text, size_t size, const KeyPair *keys,
+                              Error *error) {
     Document *document = document_parse(text, size, site->path, error);
     if (!document)
         return NULL;
@@ -83,4 +91,58 @@ char *site_keys_insert(const Site *site, const char *text, size_t size, const Ke
     free(edited);
     error_set(error, "cannot add keys to %s as it is written; is it saved as UTF-8?", site->path);
     return NULL;
+}
+
+static bool make_folder(const Site *site, Error *error) {
+    char *folder = path_beside(site->path, KEYS_FOLDER);
+    bool ok = mkdir(folder, 0700) == 0 || errno == EEXIST ||
+              error_set(error, "cannot create %s: %s", folder, strerror(errno));
+    free(folder);
+    return ok;
+}
+
+// A secret key is never replaced: one that is there already is the one that the site gets.
+static bool provide_key(const Site *site, int owner, KeyPair *keys, Error *error) {
+    char *path = keys_path(site, owner);
+    bool existed = path_exists(path);
+    bool ok = existed ? keys_load(path, keys, error)
+                      : make_folder(site, error) && keys_create(path, keys, error);
+    if (ok)
+        log_info(existed ? "using %s, which was there; delete it too for a new key" : "made %s",
+                 path);
+    free(path);
+    return ok;
+}
+
+static bool add_keys(const Site *site, const char *text, size_t size, KeyPair *keys, Error *error) {
+    int added = 0;
+    for (int owner = KEY_OF_AGGREGATOR; owner < site->node_count; owner++) {
+        if (keys_public(site, owner))
+            continue;
+        if (!provide_key(site, owner, &keys[1 + owner], error))
+            return false;
+        added++;
+    }
+    if (!added) {
+        log_info("the aggregator and every node in %s have a key already", site->path);
+        return true;
+    }
+    char *edited = site_keys_insert(site, text, size, keys, error);
+    bool ok = edited && file_replace(site->path, edited, strlen(edited), true, error);
+    free(edited);
+    if (ok)
+        log_info("added %d public key%s to %s", added, added == 1 ? "" : "s", site->path);
+    return ok;
+}
+
+bool site_keys_provide(const char *path, Error *error) {
+    size_t size;
+    char *text = file_load(path, DOCUMENT_MAX_BYTES, &size, error);
+    Site *site = text ? site_parse(text, size, path, error) : NULL;
+    KeyPair *keys = site ? NEW(KeyPair, 1 + site->node_count) : NULL;
+    bool ok = site && add_keys(site, text, size, keys, error);
+    free(keys);
+    site_destroy(site);
+    free(text);
+    return ok;
 }

@@ -1,9 +1,7 @@
-// Writes public keys into the text of a site file, leaving its comments and layout as they are.
+// Gives keys to those in a site file that have none, leaving its comments and layout as they are.
 #pragma once
 
-#include "common/keys.h"
+#include "common/error.h"
 
-// Adds keys[0] for the aggregator and keys[1 + i] for node i, where they are not empty. `site` was
-// parsed from `text`. The caller frees the result.
-char *site_keys_insert(const Site *site, const char *text, size_t size, const KeyPair *keys,
-                       Error *error);
+// Public keys go into the file, and secret keys into the folder of keys beside it.
+bool site_keys_provide(const char *path, Error *error);
