@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "aggregator/zoning.h"
 #include "common/log.h"
 #include "common/memory.h"
 
 struct Fusion {
     const Site *site;
     ClassSet hidden;
+    Zoning zoning;
     Decoder *decoder;
     int count;
     Layout *layouts;
@@ -17,13 +19,16 @@ struct Fusion {
 };
 
 Fusion *fusion_create(const Model *model, const Site *site, Error *error) {
-    Decoder *decoder = decoder_create(model, site, error);
+    Zoning zoning;
+    Decoder *decoder =
+        zoning_init(&zoning, model, site, error) ? decoder_create(model, site, error) : NULL;
     if (!decoder)
         return NULL;
     Fusion *fusion = NEW(Fusion, 1);
     int count = site->node_count;
     *fusion = (Fusion){site,
                        model->hidden,
+                       zoning,
                        decoder,
                        count,
                        NEW(Layout, count),
@@ -64,18 +69,11 @@ bool fusion_put(Fusion *fusion, int node, const uint8_t *packed, size_t size, Er
     return ok;
 }
 
-static void hide_classes(Frame *frame, ClassSet hidden) {
-    int kept = 0;
-    for (int i = 0; i < frame->source_count; i++)
-        if (!(hidden >> frame->sources[i].class_number & 1))
-            frame->sources[kept++] = frame->sources[i];
-    frame->source_count = kept;
-}
-
 void fusion_step(Fusion *fusion, Frame *frame) {
     frame->change = NODES_UNCHANGED;
     fusion->decoder->step(fusion->decoder, fusion->present, frame);
-    hide_classes(frame, fusion->hidden);
+    frame_keep_classes(frame, ~fusion->hidden);
+    zoning_apply(&fusion->zoning, frame);
     if (frame->change == NODE_DOUBTED)
         log_warning("node '%s' keeps disagreeing with the others, and is left out: check its "
                     "position, its rotation and the order of its channels",

@@ -1,4 +1,5 @@
-// Packed vectors in, a frame out: the decoder, with a place to unpack each node's vector.
+// Packed vectors in, a frame out: the decoder, with a place to unpack each node's vector before it
+// and the site's zones after it.
 #pragma once
 
 #include "aggregator/decoder.h"

@@ -1,5 +1,5 @@
 // Written by hand: a JSON library would allocate at every step, and printf is slow with decimals.
-// The line holds only numbers, fixed words and class names, so nothing needs escaping.
+// Its names are UTF-8 without control characters, so only quotes and backslashes need escaping.
 #include "aggregator/json_line.h"
 
 #include <string.h>
@@ -69,7 +69,26 @@ static char *put_unobserved(char *out, const Source *source) {
     return out;
 }
 
-static char *put_source(char *out, const Source *source, bool position) {
+static char *put_name(char *out, const char *name) {
+    *out++ = '"';
+    for (; *name; name++) {
+        if (*name == '"' || *name == '\\')
+            *out++ = '\\';
+        *out++ = *name;
+    }
+    *out++ = '"';
+    return out;
+}
+
+static char *put_zones(char *out, ZoneSet set, const Zone *zones) {
+    out = put_text(out, ", \"zones\": [");
+    for (ZoneSet rest = set; rest; rest &= rest - 1)
+        out = put_name(put_text(out, rest == set ? "" : ", "), zones[__builtin_ctzll(rest)].name);
+    return put_text(out, "]");
+}
+
+static char *put_source(char *out, const Source *source, const Frame *frame) {
+    bool position = frame->positions;
     out = put_fixed(put_text(out, "{\"id\": "), source->id, 0);
     out = position ? put_vec3(out, ", \"position\": ", source->place, 3)
                    : put_direction(out, source->place);
@@ -79,9 +98,11 @@ static char *put_source(char *out, const Source *source, bool position) {
     if (source->unobserved)
         out = put_unobserved(out, source);
     if (source->class_name) {
-        out = put_text(put_text(out, ", \"class\": \""), source->class_name);
-        out = put_number(out, "\", \"class_confidence\": ", source->class_confidence, 3);
+        out = put_name(put_text(out, ", \"class\": "), source->class_name);
+        out = put_number(out, ", \"class_confidence\": ", source->class_confidence, 3);
     }
+    if (source->zones)
+        out = put_zones(out, source->zones, frame->zones);
     return put_text(out, "}");
 }
 
@@ -89,7 +110,7 @@ size_t json_line_format(const Frame *frame, char line[JSON_LINE_SIZE]) {
     char *out = put_number(line, "{\"time\": ", frame->time, 6);
     out = put_text(out, ", \"sources\": [");
     for (int i = 0; i < frame->source_count; i++)
-        out = put_source(put_text(out, i ? ", " : ""), &frame->sources[i], frame->positions);
+        out = put_source(put_text(out, i ? ", " : ""), &frame->sources[i], frame);
     out = put_text(out, "]}\n");
     *out = 0;
     return out - line;

@@ -11,11 +11,12 @@
 #include "common/memory.h"
 #include "common/spool.h"
 
-enum { LINE_QUEUE_BYTES = 32 * 1024 };
+enum { LINE_QUEUE_SPARE = 24 * 1024 }; // Bytes, besides the longest line.
 
 struct Outputs {
     Spool *lines;
     bool writes_lines;
+    size_t longest_line;
     Recorder *recorder;
     OutputCounts counts;
     int64_t dropped_before; // The count when standard output last kept up.
@@ -29,7 +30,8 @@ Outputs *outputs_create(const Model *model, const Site *site, const char *record
     Outputs *outputs = NEW(Outputs, 1);
     outputs->recorder = recorder;
     outputs->writes_lines = lines;
-    outputs->lines = spool_create(STDOUT_FILENO, LINE_QUEUE_BYTES, true);
+    outputs->longest_line = JSON_LINE_LIMIT(site->zone_count);
+    outputs->lines = spool_create(STDOUT_FILENO, LINE_QUEUE_SPARE + outputs->longest_line, true);
     return outputs;
 }
 
@@ -47,7 +49,7 @@ void outputs_join(Outputs *outputs, int node, const Layout *layout) {
 }
 
 bool outputs_have_room(Outputs *outputs) {
-    return (spool_failure(outputs->lines) || spool_room(outputs->lines) >= JSON_LINE_SIZE) &&
+    return (spool_failure(outputs->lines) || spool_room(outputs->lines) >= outputs->longest_line) &&
            (!outputs->recorder || recorder_has_room(outputs->recorder));
 }
 
@@ -61,7 +63,8 @@ static void write_line(Outputs *outputs, const Frame *frame, bool live) {
         if (!missed && live)
             log_warning("standard output: %s; going on, and dropping lines",
                         failure ? strerror(failure) : "its reader does not keep up");
-    } else if (missed && spool_room(outputs->lines) + size >= LINE_QUEUE_BYTES) {
+    } else if (missed &&
+               spool_room(outputs->lines) + size >= LINE_QUEUE_SPARE + outputs->longest_line) {
         log_info("standard output is read again; %" PRId64 " lines were dropped", missed);
         outputs->dropped_before = outputs->counts.dropped_lines;
     }

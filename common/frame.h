@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/geometry.h"
+#include "common/zone.h"
 
 enum { MAX_SOURCES = 8 };
 
@@ -28,6 +28,7 @@ typedef struct {
     const char *class_name;
     int class_number;
     double class_confidence;
+    ZoneSet zones; // Those that it is in, and that listen for its class.
 } Source;
 
 // A node that keeps disagreeing with the others is left out of the sum until it agrees again.
@@ -40,4 +41,12 @@ typedef struct {
     Source sources[MAX_SOURCES];
     NodeChange change; // In this step, for `changed_node`.
     int changed_node;
+    const Zone *zones; // The site's, which the sources' sets count.
 } Frame;
+
+// A source without a class counts as class 0.
+static inline bool source_is_among(const Source *source, ClassSet classes) {
+    return classes >> source->class_number & 1;
+}
+
+void frame_keep_classes(Frame *frame, ClassSet classes);

@@ -14,15 +14,24 @@
 #define KEY_FILE_TAG "earshot-secret-key"
 enum { KEY_FILE_VERSION = 1, KEY_FILE_LIMIT = 4096 };
 
+int keys_owner_count(const Site *site) {
+    return site->node_count + site->subscriber_count;
+}
+
 const char *keys_public(const Site *site, int owner) {
+    if (owner >= site->node_count)
+        return site->subscribers[owner - site->node_count].key;
     return owner == KEY_OF_AGGREGATOR ? site->key : site->nodes[owner].key;
 }
 
 char *keys_path(const Site *site, int owner) {
     char name[3 * MAX_NAME + 32] = KEYS_FOLDER "/aggregator";
     if (owner != KEY_OF_AGGREGATOR) {
-        snprintf(name, sizeof name, KEYS_FOLDER "/node-");
-        for (const char *letter = site->nodes[owner].name; *letter; letter++)
+        bool node = owner < site->node_count;
+        const char *letter =
+            node ? site->nodes[owner].name : site->subscribers[owner - site->node_count].name;
+        snprintf(name, sizeof name, KEYS_FOLDER "/%s-", node ? "node" : "subscriber");
+        for (; *letter; letter++)
             text_append(name, sizeof name, strchr("/%", *letter) ? "%%%02X" : "%c", *letter);
     }
     text_append(name, sizeof name, ".key");
@@ -87,8 +96,8 @@ bool keys_for_site(const Site *site, int owner, const char *path, KeyPair *keys,
                    const KeyPair **used, Error *error) {
     const char *public = keys_public(site, owner);
     bool wanted = path || site->key;
-    for (int node = 0; node < site->node_count; node++)
-        wanted = wanted || site->nodes[node].key;
+    for (int other = 0; other < keys_owner_count(site); other++)
+        wanted = wanted || keys_public(site, other);
     *used = wanted ? keys : NULL;
     if (!wanted)
         return true;

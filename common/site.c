@@ -48,7 +48,12 @@ void site_destroy(Site *site) {
         free(site->nodes[i].device);
         free(site->nodes[i].key);
     }
+    for (int i = 0; site->subscribers && i < site->subscriber_count; i++)
+        free(site->subscribers[i].key);
     free(site->nodes);
+    free(site->zones);
+    free(site->ignored);
+    free(site->subscribers);
     free(site->path);
     free(site->key);
     free(site);

@@ -1,14 +1,14 @@
-// A site: the room and its nodes, as read from a site file. Immutable once loaded.
+// A site: the room, its nodes and its zones, as read from a site file. Immutable once loaded.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 #include "common/error.h"
-#include "common/geometry.h"
+#include "common/zone.h"
 
 enum { SITE_VERSION = 1 };
-enum { MAX_MICS = 32, MAX_CHANNELS = 64, MAX_NODES = 1024, MAX_NAME = 64 };
+enum { MAX_MICS = 32, MAX_CHANNELS = 64, MAX_NODES = 1024, MAX_SUBSCRIBERS = 64 };
 enum { MAX_PAIRS = MAX_MICS * (MAX_MICS - 1) / 2 };
 
 // A set of a node's microphones: bit i is mics[i].
@@ -39,13 +39,23 @@ typedef struct {
     Mat3 rotation; // From the node's frame to the room's.
 } SiteNode;
 
+// A program that may read the tracks that the aggregator publishes.
 typedef struct {
-    char *path; // Of the site file, or NULL.
+    char name[MAX_NAME];
+    char *key; // Its public key in Z85, or NULL.
+} Subscriber;
+
+typedef struct {
+    char *path;          // Of the site file, or NULL.
+    char name[MAX_NAME]; // Or empty.
     bool has_room;
     Vec3 room_size;
     char *key; // The aggregator's public key in Z85, or NULL.
     int node_count;
     SiteNode *nodes;
+    int zone_count, ignored_count, subscriber_count;
+    Zone *zones, *ignored;
+    Subscriber *subscribers;
 } Site;
 
 // Also logs a warning for what is allowed but probably a slip.

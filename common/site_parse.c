@@ -2,30 +2,13 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/document.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/site_check.h"
+#include "common/site_reader.h"
 
 enum { KEY_LETTERS = 40, MAX_PATH = 4096 };
 static const double MAX_ANGLE = 720;
-
-typedef struct {
-    Document *document;
-    Site *site;
-    Error *error;
-    const Value *entry; // The mapping that is being read.
-} Reader;
-
-static const Value *get(const Reader *reader, const char *key) {
-    return document_get(reader->document, reader->entry, key);
-}
-
-// Adds the place to a message that a check has left in reader->error.
-static bool fail_at(const Reader *reader, const Value *at) {
-    Error cause = *reader->error;
-    return document_fail(reader->document, at ? at : reader->entry, "%s", cause.message);
-}
 
 static bool read_key(const Reader *reader, char **key) {
     static const char z85[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -211,20 +194,28 @@ static bool read_pose(const Reader *reader, SiteNode *node) {
     return site_check_position(reader->site, node, reader->error) || fail_at(reader, position);
 }
 
-static bool read_name(const Reader *reader, SiteNode *node) {
+static bool copy_name(const Reader *reader, const Value *value, char name[MAX_NAME]) {
+    const char *text = document_text(reader->document, value, "name");
+    if (!text)
+        return false;
+    if (strlen(text) >= MAX_NAME)
+        return document_fail(reader->document, value, "name '%.80s' is longer than %d bytes", text,
+                             MAX_NAME - 1);
+    memcpy(name, text, strlen(text) + 1);
+    return true;
+}
+
+bool site_read_name(const Reader *reader, const char *kind, char name[MAX_NAME], int index,
+                    size_t stride) {
     const Value *value = get(reader, "name");
     if (!value)
-        return document_fail(reader->document, reader->entry, "this node has no 'name'");
-    const char *name = document_text(reader->document, value, "name");
-    if (!name)
+        return document_fail(reader->document, reader->entry, "this %s has no 'name'", kind);
+    if (!copy_name(reader, value, name))
         return false;
-    if (strlen(name) >= MAX_NAME)
-        return document_fail(reader->document, value, "name '%.80s' is longer than %d bytes", name,
-                             MAX_NAME - 1);
-    if (site_find_node(reader->site, name) >= 0)
-        return document_fail(reader->document, value, "two nodes have the name '%s'", name);
-    memcpy(node->name, name, strlen(name) + 1);
-    document_set_subject(reader->document, "node", node->name);
+    for (int back = 1; back <= index; back++)
+        if (strcmp(name - back * stride, name) == 0)
+            return document_fail(reader->document, value, "two %ss have the name '%s'", kind, name);
+    document_set_subject(reader->document, kind, name);
     return true;
 }
 
@@ -235,9 +226,9 @@ static bool read_node(const Reader *reader, int index) {
     SiteNode *node = &reader->site->nodes[index];
     document_set_subject(reader->document, NULL, NULL);
     return document_mapping(reader->document, reader->entry, "a node", keys) &&
-           read_name(reader, node) && read_array(reader, node) && read_channels(reader, node) &&
-           read_pairs(reader, node) && read_input(reader, node) && read_pose(reader, node) &&
-           read_key(reader, &node->key) &&
+           site_read_name(reader, "node", node->name, index, sizeof *node) &&
+           read_array(reader, node) && read_channels(reader, node) && read_pairs(reader, node) &&
+           read_input(reader, node) && read_pose(reader, node) && read_key(reader, &node->key) &&
            (site_check_placement(reader->site, index, reader->error) || fail_at(reader, NULL));
 }
 
@@ -254,6 +245,28 @@ static bool read_nodes(Reader reader) {
         reader.entry = document_item(reader.document, list, i);
         if (!read_node(&reader, i))
             return false;
+    }
+    return true;
+}
+
+static bool read_subscribers(Reader reader) {
+    static const char *const keys[] = {"name", "key", NULL};
+    const Value *list = get(&reader, "subscribers");
+    Site *site = reader.site;
+    if (!list)
+        return true;
+    if (!document_list(reader.document, list, "subscribers", 0, MAX_SUBSCRIBERS,
+                       &site->subscriber_count))
+        return false;
+    site->subscribers = NEW(Subscriber, site->subscriber_count);
+    for (int i = 0; i < site->subscriber_count; i++) {
+        Subscriber *subscriber = &site->subscribers[i];
+        reader.entry = document_item(reader.document, list, i);
+        if (!document_mapping(reader.document, reader.entry, "a subscriber", keys) ||
+            !site_read_name(&reader, "subscriber", subscriber->name, i, sizeof *subscriber) ||
+            !read_key(&reader, &subscriber->key))
+            return false;
+        document_set_subject(reader.document, NULL, NULL);
     }
     return true;
 }
@@ -286,16 +299,20 @@ static bool read_version(const Reader *reader) {
 }
 
 Site *site_parse(const char *text, size_t size, const char *path, Error *error) {
-    static const char *const keys[] = {"version", "room", "nodes", "key", NULL};
+    static const char *const keys[] = {"version", "name",        "room", "nodes", "zones",
+                                       "ignore",  "subscribers", "key",  NULL};
     Document *document = document_parse(text, size, path, error);
     if (!document)
         return NULL;
     Site *site = NEW(Site, 1);
     site->path = memory_copy_string(path);
     Reader reader = {document, site, error, document_root(document)};
+    const Value *name = get(&reader, "name");
     bool ok = read_version(&reader) &&
               document_mapping(document, reader.entry, "the site file", keys) &&
-              read_room(&reader) && read_key(&reader, &site->key) && read_nodes(reader);
+              (!name || copy_name(&reader, name, site->name)) && read_room(&reader) &&
+              read_key(&reader, &site->key) && site_read_zones(&reader) &&
+              read_subscribers(reader) && read_nodes(reader);
     document_destroy(document);
     if (ok)
         return site;

@@ -134,12 +134,55 @@ static void write_node(Writer *writer, const SiteNode *node, const char *path) {
     end_mapping(writer);
 }
 
+static void write_zone(Writer *writer, const Zone *zone) {
+    start_mapping(writer, YAML_FLOW_MAPPING_STYLE);
+    write_entry(writer, "name", zone->name);
+    for (ZoneAxis axis = 0; axis < ZONE_AXES; axis++) {
+        if (!zone_bounds(zone, axis))
+            continue;
+        start_list(writer, zone_axis_name(axis), YAML_FLOW_SEQUENCE_STYLE);
+        write_number(writer, zone->spans[axis].from);
+        write_number(writer, zone->spans[axis].to);
+        end_list(writer);
+    }
+    if (zone->classes.count) {
+        start_list(writer, "classes", YAML_FLOW_SEQUENCE_STYLE);
+        for (int i = 0; i < zone->classes.count; i++)
+            write_word(writer, zone->classes.names[i]);
+        end_list(writer);
+    }
+    end_mapping(writer);
+}
+
+static void write_zones(Writer *writer, const char *key, const Zone *zones, int count) {
+    if (!count)
+        return;
+    start_list(writer, key, YAML_BLOCK_SEQUENCE_STYLE);
+    for (int i = 0; i < count; i++)
+        write_zone(writer, &zones[i]);
+    end_list(writer);
+}
+
+static void write_subscribers(Writer *writer, const Site *site) {
+    if (!site->subscriber_count)
+        return;
+    start_list(writer, "subscribers", YAML_BLOCK_SEQUENCE_STYLE);
+    for (int i = 0; i < site->subscriber_count; i++) {
+        start_mapping(writer, YAML_BLOCK_MAPPING_STYLE);
+        write_entry(writer, "name", site->subscribers[i].name);
+        write_entry(writer, "key", site->subscribers[i].key);
+        end_mapping(writer);
+    }
+    end_list(writer);
+}
+
 static void write_site(Writer *writer, const Site *site, const char *path) {
     emit(writer, yaml_stream_start_event_initialize(&writer->event, YAML_UTF8_ENCODING));
     emit(writer, yaml_document_start_event_initialize(&writer->event, NULL, NULL, NULL, true));
     start_mapping(writer, YAML_BLOCK_MAPPING_STYLE);
     write_word(writer, "version");
     write_number(writer, SITE_VERSION);
+    write_entry(writer, "name", *site->name ? site->name : NULL);
     if (site->has_room) {
         write_word(writer, "room");
         start_mapping(writer, YAML_FLOW_MAPPING_STYLE);
@@ -151,6 +194,9 @@ static void write_site(Writer *writer, const Site *site, const char *path) {
     for (int i = 0; i < site->node_count; i++)
         write_node(writer, &site->nodes[i], path);
     end_list(writer);
+    write_zones(writer, "zones", site->zones, site->zone_count);
+    write_zones(writer, "ignore", site->ignored, site->ignored_count);
+    write_subscribers(writer, site);
     end_mapping(writer);
     emit(writer, yaml_document_end_event_initialize(&writer->event, true));
     emit(writer, yaml_stream_end_event_initialize(&writer->event));

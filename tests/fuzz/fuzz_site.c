@@ -33,6 +33,7 @@ static void check_round_trip(const Site *site) {
         abort();
     }
     assert(again->node_count == site->node_count);
+    assert(again->zone_count == site->zone_count && again->ignored_count == site->ignored_count);
     for (int i = 0; i < site->node_count; i++)
         check_same(&site->nodes[i], &again->nodes[i]);
     site_destroy(again);
