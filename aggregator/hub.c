@@ -163,6 +163,8 @@ void hub_receive(Hub *hub, const Sender *from, const uint8_t *bytes, size_t size
     Member *member = up ? find_member(hub, from, up->seat) : NULL;
     if (up && up->body_case == WIRE__UP__BODY_HELLO)
         hub_greet(hub, from, up->hello, now);
+    else if (up && up->body_case == WIRE__UP__BODY_INQUIRY)
+        hub_answer(hub, from, up->inquiry);
     else if (member)
         take_message(hub, member, up, now);
     else if (up && up->body_case != WIRE__UP__BODY__NOT_SET)

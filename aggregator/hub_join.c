@@ -137,3 +137,22 @@ void hub_greet(Hub *hub, const Sender *from, const Wire__Hello *hello, double no
         hub_dismiss(hub, &hub->members[node]);
     }
 }
+
+void hub_answer(Hub *hub, const Sender *from, const Wire__Hello *inquiry) {
+    Error reason;
+    int node = identify(hub, from, inquiry, &reason);
+    if (node < 0 || !hello_check(inquiry, hub->model, hub->site, node, "the aggregator", &reason)) {
+        hub_send(hub, &from->route, DOWN(REFUSAL, refusal, reason.message));
+        return;
+    }
+    Member *member = &hub->members[node];
+    size_t mics = member->connected && member->has_audio ? (size_t)member->node->mic_count : 0;
+    Attendance attendance = hub_attendance(hub, node);
+    Wire__Report report = WIRE__REPORT__INIT;
+    report.connected = member->connected;
+    report.levels = (ProtobufCBinaryData){mics, member->levels};
+    report.health = (ProtobufCBinaryData){mics, member->health};
+    report.steps = attendance.taken;
+    report.late = attendance.late;
+    hub_send(hub, &from->route, DOWN(REPORT, report, &report));
+}

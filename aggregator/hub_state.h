@@ -36,3 +36,5 @@ bool hub_probe(Hub *hub, Member *member, double now);
 // Tells a file node that its part is over: done, or failed.
 void hub_dismiss(Hub *hub, Member *member);
 void hub_greet(Hub *hub, const Sender *from, const Wire__Hello *hello, double now);
+// Tells how a Hello would fare, and how the node of that name is doing. Changes nothing.
+void hub_answer(Hub *hub, const Sender *from, const Wire__Hello *inquiry);
