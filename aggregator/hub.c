@@ -302,6 +302,10 @@ HubMode hub_mode(const Hub *hub) {
     return hub->mode;
 }
 
+Fusion *hub_fusion(const Hub *hub) {
+    return hub->fusion;
+}
+
 const Member *hub_member(const Hub *hub, int node) {
     return &hub->members[node];
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "aggregator/alignment.h"
+#include "aggregator/fusion.h"
 #include "aggregator/member.h"
 #include "common/frame.h"
 #include "common/layout.h"
@@ -41,5 +42,6 @@ bool hub_finished(const Hub *hub);
 const char *hub_failure(const Hub *hub);
 
 HubMode hub_mode(const Hub *hub);
+Fusion *hub_fusion(const Hub *hub);
 const Member *hub_member(const Hub *hub, int node);
 Attendance hub_attendance(const Hub *hub, int node);

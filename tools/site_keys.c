@@ -46,7 +46,29 @@ static void insert_key(Copier *copier, Spot spot, const char *key) {
         fprintf(copier->out, "key: \"%s\"%s%*s", key, copier->line_end, (int)spot.column, "");
 }
 
-static char *insert_keys(Document *document, const char *text, int nodes, const KeyPair *keys) {
+typedef struct {
+    Spot spot;
+    const char *key;
+} Insertion;
+
+static int compare_insertions(const void *first, const void *second) {
+    Spot a = ((const Insertion *)first)->spot, b = ((const Insertion *)second)->spot;
+    return a.line != b.line ? (int)a.line - (int)b.line : (int)a.column - (int)b.column;
+}
+
+static Spot find_spot(Document *document, const Site *site, int owner) {
+    const Value *root = document_root(document);
+    if (owner == KEY_OF_AGGREGATOR)
+        return document_find_key(document, root, "nodes");
+    bool node = owner < site->node_count;
+    const Value *list = document_get(document, root, node ? "nodes" : "subscribers");
+    const Value *entry = document_item(document, list, node ? owner : owner - site->node_count);
+    const char *before = document_get(document, entry, "array") ? "array" : "mics";
+    return document_find_key(document, entry, node ? before : "name");
+}
+
+static char *insert_keys(Document *document, const char *text, const Site *site,
+                         const KeyPair *keys) {
     char *result;
     size_t size;
     Copier copier = {.next = text,
@@ -54,13 +76,14 @@ static char *insert_keys(Document *document, const char *text, int nodes, const 
                      .out = open_memstream(&result, &size)};
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0) // A byte order mark takes no column.
         copier.next += fwrite(text, 1, 3, copier.out);
-    const Value *root = document_root(document), *list = document_get(document, root, "nodes");
-    insert_key(&copier, document_find_key(document, root, "nodes"), keys[0].public);
-    for (int node = 0; node < nodes; node++) {
-        const Value *entry = document_item(document, list, node);
-        const char *before = document_get(document, entry, "array") ? "array" : "mics";
-        insert_key(&copier, document_find_key(document, entry, before), keys[1 + node].public);
-    }
+    int count = 0;
+    Insertion *insertions = NEW(Insertion, 1 + keys_owner_count(site));
+    for (int owner = KEY_OF_AGGREGATOR; owner < keys_owner_count(site); owner++)
+        insertions[count++] = (Insertion){find_spot(document, site, owner), keys[1 + owner].public};
+    qsort(insertions, count, sizeof *insertions, compare_insertions);
+    for (int i = 0; i < count; i++)
+        insert_key(&copier, insertions[i].spot, insertions[i].key);
+    free(insertions);
     fputs(copier.next, copier.out);
     fclose(copier.out);
     return result;
@@ -69,8 +92,8 @@ static char *insert_keys(Document *document, const char *text, int nodes, const 
 static bool holds_keys(const char *text, const Site *site, const KeyPair *keys) {
     Error ignored;
     Site *edited = site_parse(text, strlen(text), site->path, &ignored);
-    bool ok = edited && edited->node_count == site->node_count;
-    for (int owner = KEY_OF_AGGREGATOR; ok && owner < site->node_count; owner++) {
+    bool ok = edited && keys_owner_count(edited) == keys_owner_count(site);
+    for (int owner = KEY_OF_AGGREGATOR; ok && owner < keys_owner_count(site); owner++) {
         const char *wanted = keys[1 + owner].public, *found = keys_public(edited, owner);
         ok = !*wanted || (found && strcmp(found, wanted) == 0);
     }
@@ -78,13 +101,13 @@ static bool holds_keys(const char *text, const Site *site, const KeyPair *keys) 
     return ok;
 }
 
-// Adds keys[0] for the aggregator and keys[1 + i] for node i, where they are not empty.
+// Adds keys[1 + owner] for each owner, where they are not empty.
 static char *site_keys_insert(const Site *site, const char *text, size_t size, const KeyPair *keys,
                               Error *error) {
     Document *document = document_parse(text, size, site->path, error);
     if (!document)
         return NULL;
-    char *edited = insert_keys(document, text, site->node_count, keys);
+    char *edited = insert_keys(document, text, site, keys);
     document_destroy(document);
     if (holds_keys(edited, site, keys))
         return edited;
@@ -116,7 +139,7 @@ static bool provide_key(const Site *site, int owner, KeyPair *keys, Error *error
 
 static bool add_keys(const Site *site, const char *text, size_t size, KeyPair *keys, Error *error) {
     int added = 0;
-    for (int owner = KEY_OF_AGGREGATOR; owner < site->node_count; owner++) {
+    for (int owner = KEY_OF_AGGREGATOR; owner < keys_owner_count(site); owner++) {
         if (keys_public(site, owner))
             continue;
         if (!provide_key(site, owner, &keys[1 + owner], error))
@@ -139,7 +162,7 @@ bool site_keys_provide(const char *path, Error *error) {
     size_t size;
     char *text = file_load(path, DOCUMENT_MAX_BYTES, &size, error);
     Site *site = text ? site_parse(text, size, path, error) : NULL;
-    KeyPair *keys = site ? NEW(KeyPair, 1 + site->node_count) : NULL;
+    KeyPair *keys = site ? NEW(KeyPair, 1 + keys_owner_count(site)) : NULL;
     bool ok = site && add_keys(site, text, size, keys, error);
     free(keys);
     site_destroy(site);

@@ -7,7 +7,7 @@ static bool run(const Arguments *arguments, Error *error) {
 
 const Command command_keygen = {
     .name = "keygen",
-    .summary = "Give keys to the aggregator and the nodes that have none.\n"
+    .summary = "Give keys to the aggregator, nodes and subscribers that have none.\n"
                "Public keys go into the site file, and secret keys into the folder keys/ beside\n"
                "it. Run it again after adding a node, then give the aggregator the new site file.",
     .operands = "SITE.yaml",
