@@ -8,6 +8,7 @@
 
 #include "common/log.h"
 #include "common/memory.h"
+#include "common/systemd.h"
 
 typedef struct {
     int number;
@@ -55,6 +56,7 @@ bool service_start(Service *service, Error *error) {
         if (stops[i].number != SIGHUP || signal_is_default(SIGHUP))
             uv_signal_start(&service->signals[i], on_stop, stops[i].number);
     }
+    uv_timer_init(&service->loop, &service->watchdog);
     struct sigaction crash = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
     for (int i = 0; i < CRASH_SIGNALS; i++)
         if (signal_is_default(crashes[i].number))
@@ -64,7 +66,17 @@ bool service_start(Service *service, Error *error) {
     return true;
 }
 
+static void feed_watchdog(uv_timer_t *timer) {
+    (void)timer;
+    systemd_notify("WATCHDOG=1");
+}
+
 void service_run(Service *service) {
+    systemd_notify("READY=1");
+    // Several times a period, so that one late turn of the loop is forgiven.
+    uint64_t interval = (uint64_t)ceil(systemd_watchdog_seconds() * 1000 / 4);
+    if (interval)
+        uv_timer_start(&service->watchdog, feed_watchdog, interval, interval);
     uv_run(&service->loop, UV_RUN_DEFAULT);
 }
 
@@ -72,6 +84,7 @@ void service_finish(Service *service) {
     log_stop_queue(); // First, since a second signal may end the process once its handler is gone.
     for (int i = 0; i < STOP_SIGNALS; i++)
         uv_close((uv_handle_t *)&service->signals[i], NULL);
+    uv_close((uv_handle_t *)&service->watchdog, NULL);
     while (uv_run(&service->loop, UV_RUN_DEFAULT)) // A pending uv_stop ends the first run early.
         continue;
     uv_loop_close(&service->loop);

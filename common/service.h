@@ -11,11 +11,13 @@ enum { STOP_SIGNALS = 3 };
 typedef struct {
     uv_loop_t loop;
     uv_signal_t signals[STOP_SIGNALS];
+    uv_timer_t watchdog;
     const char *stopped_by; // "SIGTERM" or the like, once such a signal has stopped the loop.
 } Service;
 
 bool service_start(Service *service, Error *error);
-// Runs until uv_stop or a stop signal.
+// Runs until uv_stop or a stop signal. Under systemd it reports that the process is ready, and
+// feeds the watchdog for as long as the loop turns.
 void service_run(Service *service);
 // After every other handle on the loop was closed.
 void service_finish(Service *service);
