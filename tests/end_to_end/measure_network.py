@@ -18,6 +18,7 @@ import numpy as np
 import soundfile
 from links import Hosts
 from network import RATE, Network, edit_site, write_site
+from virtual_microphone import VirtualMicrophone
 from wire import read_steps
 
 LOOK_AHEAD = 0.12  # From the instant that a step describes to the end of its audio.
@@ -44,9 +45,15 @@ def long_site(folder, nodes, seconds):
     return edit_site(site, "long.yaml", share)
 
 
-def cpu_seconds(process):
-    tasks = Path(f"/proc/{process.child.pid}/task").iterdir()
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) * 1e-9
+def thread_usage(process):
+    """For each thread: its seconds of CPU, and how often it was put on a core."""
+    usage = {}
+    for task in Path(f"/proc/{process.child.pid}/task").iterdir():
+        nanoseconds, _, turns = map(int, (task / "schedstat").read_text().split())
+        usage[int(task.name), (task / "comm").read_text().strip()] = np.array(
+            [nanoseconds * 1e-9, turns]
+        )
+    return usage
 
 
 def resident_kb(process):
@@ -74,6 +81,46 @@ def latency(options, folder):
             print(f"{name}: median {median:.0f} ms, 99% {high:.0f} ms, most {most:.0f} ms")
 
 
+def report_usage(processes, seconds):
+    time.sleep(3)
+    before = {name: thread_usage(process) for name, process in processes.items()}
+    time.sleep(seconds)
+    shares = []
+    for name, process in processes.items():
+        rates = {
+            thread: (used - before[name].get(thread, 0)) * [100, 1] / seconds
+            for thread, used in sorted(thread_usage(process).items())
+        }
+        share, turns = sum(rates.values())
+        shares.append(share)
+        megabytes = resident_kb(process) / 1024
+        print(f"{name}: {share:.2f}% of a core, {turns:.0f} wake-ups a second, {megabytes:.1f} MB")
+        for (_, thread), (share, turns) in rates.items():
+            if turns:
+                print(f"    thread {thread}: {share:.3f}%, {turns:.0f}")
+    print(f"together: {sum(shares):.2f}%")
+
+
+def device(options, folder):
+    """The share of a core that a node on a PortAudio device and its aggregator take, with keys."""
+    site = long_site(folder, 1, options.seconds + 15)
+
+    def listen(content):
+        del content["room"]
+
+    microphone = VirtualMicrophone(folder, 4, RATE)
+    with keyed_network(options.earshot, edit_site(site, "device.yaml", listen)) as network:
+        try:
+            microphone.plug_in()
+            microphone.play(soundfile.read(folder / "long.wav")[0])
+            aggregator = network.start("aggregator", network.site, "--listen", network.address)
+            node = network.node("n0", "--device", "vmic", env=microphone.environment)
+            aggregator.expect("joined")
+            report_usage({"aggregator": aggregator, "node": node}, options.seconds)
+        finally:
+            microphone.unplug()
+
+
 def cpu(options, folder):
     """The share of a core that the aggregator and a node take, live on loopback with keys."""
     site = long_site(folder, options.nodes, options.seconds + 60)
@@ -81,14 +128,7 @@ def cpu(options, folder):
         aggregator = network.start("aggregator", site, "--listen", network.address)
         nodes = [network.node(f"n{node}", "--realtime") for node in range(options.nodes)]
         aggregator.expect("joined", options.nodes)
-        time.sleep(3)
-        before = [cpu_seconds(process) for process in (aggregator, nodes[0])]
-        time.sleep(options.seconds)
-        for name, process, used in zip(
-            ["aggregator", "one node"], [aggregator, nodes[0]], before, strict=True
-        ):
-            share = 100 * (cpu_seconds(process) - used) / options.seconds
-            print(f"{name}: {share:.2f}% of a core, {resident_kb(process) / 1024:.1f} MB")
+        report_usage({"aggregator": aggregator, "one node": nodes[0]}, options.seconds)
 
 
 def wire(options, folder):
@@ -258,6 +298,7 @@ def main():
     for run, defaults in [
         (latency, {"seconds": 120}),
         (cpu, {"seconds": 20, "nodes": 4}),
+        (device, {"seconds": 20}),
         (wire, {"seconds": 30}),
         (clocks, {"seconds": 180, "nodes": 4, "seed": 1, "jitter": 30}),
         (loss, {"seed": 1}),
