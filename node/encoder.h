@@ -4,13 +4,7 @@
 
 #include "common/layout.h"
 #include "common/model.h"
-
-// One step's audio at SAMPLE_RATE.
-typedef struct {
-    const float *mics[MAX_MICS]; // Each holds framing.window samples.
-    int valid;     // Fewer than framing.window at the end of a file; zeros follow them.
-    MicSet usable; // Pairs with any other microphone are left out.
-} Window;
+#include "node/preparation.h"
 
 // Each family's encoder starts with this struct.
 typedef struct Encoder Encoder;
@@ -22,6 +16,7 @@ struct Encoder {
     // After the last window: gives one held-back vector a call, until it returns false. Or NULL.
     bool (*drain)(Encoder *encoder, float *vector);
     void (*destroy)(Encoder *encoder);
+    Preparation preparation;
 };
 
 Encoder *encoder_create(const Model *model, const Site *site, int node, Error *error);

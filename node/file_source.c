@@ -75,8 +75,10 @@ static bool feed_pipeline(FileSource *source, Error *error) {
     return true;
 }
 
-int file_source_next(FileSource *source, NodeStep *step, Error *error) {
-    while (!node_pipeline_pull(source->pipeline, step)) {
+// Without a `window`, it runs the encoder too.
+static int advance(FileSource *source, Window *window, NodeStep *step, Error *error) {
+    while (window ? !node_pipeline_cut(source->pipeline, window, step)
+                  : !node_pipeline_pull(source->pipeline, step)) {
         if (source->ended)
             return 0;
         if (!feed_pipeline(source, error))
@@ -84,4 +86,17 @@ int file_source_next(FileSource *source, NodeStep *step, Error *error) {
     }
     health_log_step(&source->log, step);
     return 1;
+}
+
+int file_source_next(FileSource *source, NodeStep *step, Error *error) {
+    return advance(source, NULL, step, error);
+}
+
+int file_source_next_window(FileSource *source, Window *window, Error *error) {
+    NodeStep health;
+    return advance(source, window, &health, error);
+}
+
+Encoder *file_source_encoder(FileSource *source) {
+    return node_pipeline_encoder(source->pipeline);
 }

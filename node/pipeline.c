@@ -278,26 +278,46 @@ static const float *upright_window(NodePipeline *pipeline, int mic, int64_t star
     return negated;
 }
 
-static bool encode_window(NodePipeline *pipeline) {
-    const SiteNode *node = pipeline->node;
+static bool cut_window(NodePipeline *pipeline, Window *window) {
+    if (!complete_window(pipeline))
+        return false;
     int64_t start = window_start(pipeline), left = position_of(pipeline, pipeline->frames) - start;
-    Window window = {.valid = pipeline->framing.window};
-    if (left < window.valid)
-        window.valid = left > 0 ? (int)left : 0;
-    examine_until(pipeline, start + window.valid);
-    window.usable = health_report(pipeline->health)->usable;
-    for (int mic = 0; mic < node->mic_count; mic++)
-        window.mics[mic] = upright_window(pipeline, mic, start);
+    *window = (Window){.valid = pipeline->framing.window};
+    if (left < window->valid)
+        window->valid = left > 0 ? (int)left : 0;
+    examine_until(pipeline, start + window->valid);
+    window->usable = health_report(pipeline->health)->usable;
+    for (int mic = 0; mic < pipeline->node->mic_count; mic++)
+        window->mics[mic] = upright_window(pipeline, mic, start);
     pipeline->next_window++;
     stopwatch_lap(STAGE_HEALTH);
-    return pipeline->encoder->step(pipeline->encoder, &window, pipeline->vector);
+    return true;
+}
+
+static void report_health(const NodePipeline *pipeline, NodeStep *step) {
+    const HealthReport *report = health_report(pipeline->health);
+    *step = (NodeStep){.rotation = pipeline->rotation, .inverted = report->inverted};
+    memcpy(step->levels, report->levels, sizeof step->levels);
+    memcpy(step->states, report->states, sizeof step->states);
+    memcpy(step->twins, report->twins, sizeof step->twins);
+}
+
+bool node_pipeline_cut(NodePipeline *pipeline, Window *window, NodeStep *step) {
+    if (!cut_window(pipeline, window))
+        return false;
+    report_health(pipeline, step);
+    return true;
+}
+
+Encoder *node_pipeline_encoder(NodePipeline *pipeline) {
+    return pipeline->encoder;
 }
 
 static bool next_vector(NodePipeline *pipeline) {
-    while (complete_window(pipeline))
-        if (encode_window(pipeline))
-            return true;
     Encoder *encoder = pipeline->encoder;
+    for (Window window; cut_window(pipeline, &window);)
+        if (encoder->step(encoder, &window, pipeline->vector))
+            return true;
     return pipeline->finished && encoder->drain && encoder->drain(encoder, pipeline->vector);
 }
 
@@ -306,15 +326,10 @@ bool node_pipeline_pull(NodePipeline *pipeline, NodeStep *step) {
         return false;
     const Layout *layout = &pipeline->encoder->layout;
     layout_pack(layout, pipeline->vector, pipeline->packed);
-    *step = (NodeStep){.step = pipeline->next_vector++,
-                       .packed = pipeline->packed,
-                       .size = layout_packed_size(layout),
-                       .rotation = pipeline->rotation};
-    const HealthReport *report = health_report(pipeline->health);
-    step->inverted = report->inverted;
-    memcpy(step->levels, report->levels, sizeof step->levels);
-    memcpy(step->states, report->states, sizeof step->states);
-    memcpy(step->twins, report->twins, sizeof step->twins);
+    report_health(pipeline, step);
+    step->step = pipeline->next_vector++;
+    step->packed = pipeline->packed;
+    step->size = layout_packed_size(layout);
     return true;
 }
 

@@ -34,6 +34,10 @@ int node_pipeline_missing(const NodePipeline *pipeline);
 void node_pipeline_finish(NodePipeline *pipeline);
 // Runs the next step, if its audio is there.
 bool node_pipeline_pull(NodePipeline *pipeline, NodeStep *step);
+// In place of that, for a caller that runs the encoder itself: the next window, if its audio is
+// there, and the health in `step`. Both are valid until the next call on the pipeline.
+bool node_pipeline_cut(NodePipeline *pipeline, Window *window, NodeStep *step);
+Encoder *node_pipeline_encoder(NodePipeline *pipeline);
 
 // For live input: input frame number `frame` (counting all pushed, from 0) was heard at `time`, in
 // seconds on the timeline whose steps the aggregator counts. Later steps are cut and numbered on

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Dense fit;
-    Axis sum;
+    _Alignas(64) Axis sum;
 } Steering;
 
 void axis_init(Axis *axis, Vec3 span);

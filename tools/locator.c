@@ -1,110 +1,97 @@
-// Steps go in batches: while the caller decodes one batch, the crew encodes the next, a task a
-// node.
+// A relay of threads encodes batches of steps. The caller decodes them, and encodes while it would
+// otherwise wait.
 #include "tools/locator.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <uv.h>
 
 #include "aggregator/fusion.h"
 #include "common/memory.h"
-#include "node/file_source.h"
-#include "tools/crew.h"
+#include "tools/feed.h"
+#include "tools/relay.h"
 
-// Batches start short, so that the first line comes at once, and grow to spare the hand-overs.
-enum { FIRST_BATCH = 2, LONGEST_BATCH = 64 };
-
-typedef struct {
-    uint8_t *packed;
-    int count;
-    bool failed; // After `count` good steps.
-} Batch;
+// Up to this many nodes are too few stages to keep threads apart, so each node is split.
+enum { MOST_SPLIT = 3 };
+// A batch, in samples. A split one carries its spectra along, which should stay in cache.
+enum { BATCH = 16384, SPLIT_BATCH = 8192 };
 
 typedef struct {
-    FileSource *source;
-    size_t packed_size;
-    bool ended;
-    Error error;
-    Batch ready, filling; // The caller's and the crew's.
-} Feed;
+    Feed *feed;
+    int part;
+} Leg;
 
 struct Locator {
     const Model *model;
     const Site *site;
-    Feed *feeds;
+    Feed **feeds;
+    Leg *legs; // The relay's stages.
+    int leg_count;
+    Relay *relay;
     Fusion *fusion;
-    Crew *crew;
     double seconds;
-    int64_t step;
-    int ready_length, filling_length, used; // In steps.
+    int64_t batch, step;
 };
 
-static void encode_batch(void *context, int node) {
-    const Locator *locator = context;
-    Feed *feed = &locator->feeds[node];
-    Batch *batch = &feed->filling;
-    batch->count = 0;
-    while (!feed->ended && batch->count < locator->filling_length) {
-        NodeStep step;
-        int status = file_source_next(feed->source, &step, &feed->error);
-        if (status > 0)
-            memcpy(batch->packed + feed->packed_size * batch->count++, step.packed, step.size);
-        feed->ended = status <= 0;
-        batch->failed = status < 0;
-    }
+static void run_leg(void *context, int runner, int64_t batch, int stage) {
+    const Leg *leg = &((Locator *)context)->legs[stage];
+    feed_run(leg->feed, runner, batch, leg->part);
 }
 
-static bool open_feed(Locator *locator, int node, Error *error) {
+static bool open_feed(Locator *locator, int node, FeedPlan plan, Error *error) {
     const SiteNode *entry = &locator->site->nodes[node];
     if (!entry->file)
         return error_set(error,
                          "node '%s' has no 'file'; for live sound, run 'earshot node' and "
                          "'earshot aggregator'",
                          entry->name);
-    Feed *feed = &locator->feeds[node];
-    feed->source = file_source_open(locator->model, locator->site, node, error);
-    if (!feed->source)
+    Feed *feed = locator->feeds[node] = feed_open(locator->model, locator->site, node, plan, error);
+    if (!feed)
         return false;
-    const Layout *layout = file_source_layout(feed->source);
-    feed->packed_size = layout_packed_size(layout);
-    feed->ready.packed = NEW(uint8_t, LONGEST_BATCH * feed->packed_size);
-    feed->filling.packed = NEW(uint8_t, LONGEST_BATCH * feed->packed_size);
-    locator->seconds = fmax(locator->seconds, file_source_seconds(feed->source));
-    return fusion_join(locator->fusion, node, layout, error);
+    int parts = feed_stages(feed);
+    locator->legs = memory_resize(locator->legs, locator->leg_count + parts, sizeof(Leg));
+    for (int part = 0; part < parts; part++)
+        locator->legs[locator->leg_count++] = (Leg){feed, part};
+    locator->seconds = fmax(locator->seconds, feed_seconds(feed));
+    return fusion_join(locator->fusion, node, feed_layout(feed), error);
+}
+
+static FeedPlan make_plan(const Model *model, const Site *site, int threads) {
+    FeedPlan plan = {.runners = threads ? threads : (int)uv_available_parallelism()};
+    plan.split = plan.runners > 1 && site->node_count <= MOST_SPLIT;
+    plan.length =
+        ((plan.split ? SPLIT_BATCH : BATCH) + model->framing.hop - 1) / model->framing.hop;
+    plan.ahead = 3 * plan.runners;
+    return plan;
 }
 
 Locator *locator_create(const Model *model, const Site *site, int threads, Error *error) {
     Locator *locator = NEW(Locator, 1);
     *locator = (Locator){.model = model,
                          .site = site,
-                         .feeds = NEW(Feed, site->node_count),
+                         .feeds = NEW(Feed *, site->node_count),
                          .fusion = fusion_create(model, site, error),
-                         .filling_length = FIRST_BATCH};
+                         .batch = -1};
+    FeedPlan plan = make_plan(model, site, threads);
     bool ok = locator->fusion != NULL;
     for (int node = 0; ok && node < site->node_count; node++)
-        ok = open_feed(locator, node, error);
+        ok = open_feed(locator, node, plan, error);
     if (!ok) {
         locator_destroy(locator);
         return NULL;
     }
-    int helpers = (threads ? threads : (int)uv_available_parallelism()) - 1;
-    locator->crew =
-        crew_create(helpers < site->node_count ? helpers : site->node_count, encode_batch, locator);
-    crew_start(locator->crew, site->node_count);
+    int runners = plan.runners <= locator->leg_count ? plan.runners : locator->leg_count + 1;
+    locator->relay = relay_create(runners, plan.ahead, locator->leg_count, run_leg, locator);
     return locator;
 }
 
 void locator_destroy(Locator *locator) {
     if (!locator)
         return;
-    crew_destroy(locator->crew);
-    for (int node = 0; node < locator->site->node_count; node++) {
-        Feed *feed = &locator->feeds[node];
-        file_source_close(feed->source);
-        free(feed->ready.packed);
-        free(feed->filling.packed);
-    }
+    relay_destroy(locator->relay);
+    for (int node = 0; node < locator->site->node_count; node++)
+        feed_close(locator->feeds[node]);
     fusion_destroy(locator->fusion);
+    free(locator->legs);
     free(locator->feeds);
     free(locator);
 }
@@ -113,35 +100,31 @@ double locator_seconds(const Locator *locator) {
     return locator->seconds;
 }
 
-static void swap_batches(Locator *locator) {
-    crew_finish(locator->crew);
+// Whether every node has either given the next step or ended.
+static bool is_step_settled(const Locator *locator) {
     for (int node = 0; node < locator->site->node_count; node++) {
-        Feed *feed = &locator->feeds[node];
-        Batch spent = feed->ready;
-        feed->ready = feed->filling;
-        feed->filling = spent;
+        FeedProgress progress = feed_progress(locator->feeds[node], locator->batch);
+        if (progress.steps <= locator->step && !progress.ended)
+            return false;
     }
-    locator->used = 0;
-    locator->ready_length = locator->filling_length;
-    if (locator->filling_length < LONGEST_BATCH)
-        locator->filling_length *= 2;
-    crew_start(locator->crew, locator->site->node_count);
+    return true;
 }
 
 // Returns how many nodes have this step, or -1.
 static int gather_vectors(Locator *locator, Error *error) {
     int present = 0;
     for (int node = 0; node < locator->site->node_count; node++) {
-        const Feed *feed = &locator->feeds[node];
-        if (locator->used < feed->ready.count) {
-            const uint8_t *packed = feed->ready.packed + feed->packed_size * locator->used;
-            if (!fusion_put(locator->fusion, node, packed, feed->packed_size, error)) {
+        const Feed *feed = locator->feeds[node];
+        FeedProgress progress = feed_progress(feed, locator->batch);
+        if (locator->step < progress.steps) {
+            if (!fusion_put(locator->fusion, node, feed_vector(feed, locator->step),
+                            layout_packed_size(feed_layout(feed)), error)) {
                 error_prefix(error, "node '%s'", locator->site->nodes[node].name);
                 return -1;
             }
             present++;
-        } else if (feed->ready.failed) {
-            *error = feed->error;
+        } else if (progress.failure) {
+            *error = *progress.failure;
             return -1;
         }
     }
@@ -149,13 +132,12 @@ static int gather_vectors(Locator *locator, Error *error) {
 }
 
 int locator_next(Locator *locator, Frame *frame, Error *error) {
-    if (locator->used == locator->ready_length)
-        swap_batches(locator);
+    while (locator->batch < 0 || !is_step_settled(locator))
+        locator->batch = relay_next(locator->relay);
     int present = gather_vectors(locator, error);
     if (present <= 0)
         return present;
     fusion_step(locator->fusion, frame);
     frame->time = framing_time(&locator->model->framing, locator->step++);
-    locator->used++;
     return 1;
 }

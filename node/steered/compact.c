@@ -29,18 +29,37 @@ typedef struct {
     Pair mics;
 } CompactPair;
 
+// The pairs are most of a large array's work, so they are two phases.
+enum { TEAMS = 2 };
+enum { PHASE_SPECTRA, PHASE_MASK, PHASE_PAIRS, PHASES = PHASE_PAIRS + TEAMS };
+
+typedef struct {
+    _Alignas(64) PairNetwork *network;
+    MicSet tuned_for;
+} Team;
+
+typedef struct {
+    float curve[LAGS], scale;
+} PairResult;
+
+typedef struct {
+    _Alignas(64) Weights weights;
+    float level_bias[PAIR_WIDTH];
+    Spectra *spectra[RESOLUTIONS];
+    PairResult *results;
+    int usable_pairs;
+} Draft;
+
 typedef struct {
     Encoder base;
-    _Alignas(64) Weights weights;
     Steering steering;
+    Team teams[TEAMS];
     Dense layers[LAYERS];
-    Spectra *spectra[RESOLUTIONS];
     Mask *mask;
-    PairNetwork *network;
     CompactPair *pairs;
-    int pair_count, window;
+    Draft *spare;
+    int mic_count, pair_count, window;
     float aperture;
-    MicSet tuned_for;
 } Compact;
 
 static void tune_pair(const Compact *compact, MicSet usable, CompactPair *pair) {
@@ -62,16 +81,39 @@ static void tune_pair(const Compact *compact, MicSet usable, CompactPair *pair) 
     pair->scale = OUTPUT_GAIN * expf(tuning.log_scale[0]);
 }
 
-static void run_pair(Compact *compact, CompactPair *pair, const float *level_bias) {
-    float curve[LAGS], *input = pair_network_input(compact->network);
+static void run_pair(PairNetwork *network, CompactPair *pair, const Draft *draft,
+                     PairResult *result) {
+    float *input = pair_network_input(network);
     for (ptrdiff_t i = 0; i < RESOLUTIONS; i++) {
-        const Spectrum *mics = compact->spectra[i]->mics;
+        const Spectrum *mics = draft->spectra[i]->mics;
         SIMD_CALL(correlation_compute)
-        (&mics[pair->mics.first], &mics[pair->mics.second], compact->weights[i], &pair->tables[i],
+        (&mics[pair->mics.first], &mics[pair->mics.second], draft->weights[i], &pair->tables[i],
          pair->gains + i * BANDS, input + i * BANDS);
     }
-    pair_network_step(compact->network, LAGS, (float *)pair->bias, level_bias, pair->state, curve);
-    steering_add(&compact->steering, &pair->axis, curve, pair->scale);
+    pair_network_step(network, LAGS, (float *)pair->bias, draft->level_bias, pair->state,
+                      result->curve);
+    result->scale = pair->scale;
+}
+
+static void run_team(Compact *compact, int number, MicSet usable, Draft *draft) {
+    Team *team = &compact->teams[number];
+    int count = compact->pair_count;
+    for (int i = count * number / TEAMS; i < count * (number + 1) / TEAMS; i++) {
+        if (team->tuned_for != usable)
+            tune_pair(compact, usable, &compact->pairs[i]);
+        if (pair_usable(compact->pairs[i].mics, usable))
+            run_pair(team->network, &compact->pairs[i], draft, &draft->results[i]);
+    }
+    team->tuned_for = usable;
+}
+
+static void weigh_bins(Compact *compact, MicSet usable, Draft *draft) {
+    float levels[CHANNELS];
+    mask_step(compact->mask, draft->spectra, usable, draft->weights, levels);
+    stopwatch_lap(STAGE_MASK);
+    dense_apply(&compact->layers[LEVEL], levels, CHANNELS, 1, draft->level_bias);
+    for (int i = 0; i < RESOLUTIONS; i++)
+        spectra_whiten(draft->spectra[i]);
 }
 
 static int count_usable(const Compact *compact, MicSet usable) {
@@ -81,31 +123,53 @@ static int count_usable(const Compact *compact, MicSet usable) {
     return count;
 }
 
+static void run_phase(void *context, int phase, const Window *window, void *memory) {
+    Compact *compact = context;
+    Draft *draft = memory;
+    if (phase == PHASE_SPECTRA)
+        draft->usable_pairs = count_usable(compact, window->usable);
+    if (!draft->usable_pairs)
+        return;
+    if (phase == PHASE_SPECTRA) {
+        for (int i = 0; i < RESOLUTIONS; i++)
+            spectra_compute(draft->spectra[i], window, compact->window);
+        stopwatch_lap(STAGE_FEATURES);
+    } else if (phase == PHASE_MASK) {
+        weigh_bins(compact, window->usable, draft);
+    } else {
+        run_team(compact, phase - PHASE_PAIRS, window->usable, draft);
+    }
+}
+
 static bool step(Encoder *encoder, const Window *window, float *vector) {
     Compact *compact = (Compact *)encoder;
-    int usable_pairs = count_usable(compact, window->usable);
-    if (!usable_pairs) {
-        memset(vector, 0, HARMONICS * sizeof *vector);
-        return true;
-    }
-    float levels[CHANNELS], level_bias[PAIR_WIDTH];
-    for (int i = 0; i < RESOLUTIONS; i++)
-        spectra_compute(compact->spectra[i], window, compact->window);
-    stopwatch_lap(STAGE_FEATURES);
-    mask_step(compact->mask, compact->spectra, window->usable, compact->weights, levels);
-    stopwatch_lap(STAGE_MASK);
-    dense_apply(&compact->layers[LEVEL], levels, CHANNELS, 1, level_bias);
-    for (int i = 0; i < RESOLUTIONS; i++)
-        spectra_whiten(compact->spectra[i]);
-    for (int i = 0; i < compact->pair_count; i++) {
-        if (compact->tuned_for != window->usable)
-            tune_pair(compact, window->usable, &compact->pairs[i]);
+    const Draft *draft = preparation_draft(&encoder->preparation, window, compact->spare);
+    for (int i = 0; i < compact->pair_count; i++)
         if (pair_usable(compact->pairs[i].mics, window->usable))
-            run_pair(compact, &compact->pairs[i], level_bias);
-    }
-    compact->tuned_for = window->usable;
-    steering_finish(&compact->steering, 1 / (float)usable_pairs, vector);
+            steering_add(&compact->steering, &compact->pairs[i].axis, draft->results[i].curve,
+                         draft->results[i].scale);
+    float gain = draft->usable_pairs ? 1 / (float)draft->usable_pairs : 0;
+    steering_finish(&compact->steering, gain, vector);
     return true;
+}
+
+static void *create_draft(void *context) {
+    const Compact *compact = context;
+    Draft *draft = NEW(Draft, 1);
+    for (int i = 0; i < RESOLUTIONS; i++)
+        draft->spectra[i] = spectra_create(i, compact->mic_count);
+    draft->results = NEW(PairResult, compact->pair_count);
+    return draft;
+}
+
+static void destroy_draft(void *memory) {
+    Draft *draft = memory;
+    if (!draft)
+        return;
+    for (int i = 0; i < RESOLUTIONS; i++)
+        spectra_destroy(draft->spectra[i]);
+    free(draft->results);
+    free(draft);
 }
 
 static void destroy(Encoder *encoder) {
@@ -113,10 +177,10 @@ static void destroy(Encoder *encoder) {
     for (int i = 0; i < compact->pair_count; i++)
         free(compact->pairs[i].state);
     free(compact->pairs);
-    pair_network_destroy(compact->network);
+    for (int i = 0; i < TEAMS; i++)
+        pair_network_destroy(compact->teams[i].network);
     mask_destroy(compact->mask);
-    for (int i = 0; i < RESOLUTIONS; i++)
-        spectra_destroy(compact->spectra[i]);
+    destroy_draft(compact->spare);
     dense_release_all(compact->layers, LAYERS);
     steering_release(&compact->steering);
     free(encoder);
@@ -146,20 +210,25 @@ Encoder *compact_encoder_create(const Model *model, const SiteNode *node, Error 
     };
     Compact *compact = NEW(Compact, 1);
     compact->base = (Encoder){.layout.harmonics = HARMONICS, .step = step, .destroy = destroy};
+    compact->mic_count = node->mic_count;
     compact->window = model->framing.window;
     compact->aperture = (float)pairs_aperture(node);
     compact->mask = mask_create(model->tensors, compact->aperture, error);
-    if (compact->mask)
-        compact->network =
-            pair_network_create(model->tensors, "compact.pair", CHANNELS, LAGS, error);
-    if (!compact->network ||
+    PairNetwork *network =
+        compact->mask ? pair_network_create(model->tensors, "compact.pair", CHANNELS, LAGS, error)
+                      : NULL;
+    compact->teams[0].network = network;
+    if (!network ||
         !dense_bind_all(compact->layers, model->tensors, "compact", shapes, LAYERS, error)) {
         destroy(&compact->base);
         return NULL;
     }
-    for (int i = 0; i < RESOLUTIONS; i++)
-        compact->spectra[i] = spectra_create(i, node->mic_count);
+    for (int i = 1; i < TEAMS; i++)
+        compact->teams[i].network = pair_network_share(network);
     steering_init(&compact->steering);
     create_pairs(compact, node);
+    compact->spare = create_draft(compact);
+    compact->base.preparation =
+        (Preparation){compact, PHASES, run_phase, create_draft, destroy_draft};
     return &compact->base;
 }

@@ -9,11 +9,21 @@
 enum { EMBED, GATE1, MIX1, SKIP1, PEAK, GATE2, MIX2, OUT, LAYERS };
 
 struct PairNetwork {
-    int channels;
+    int channels, most_rows;
+    bool borrowed; // The layers are another's.
     Dense layers[LAYERS];
     float *input; // With a row of zeros before the lags, and room for one after.
     float *first, *gates, *second;
 };
+
+static PairNetwork *allocate_rows(PairNetwork *network) {
+    size_t rows = network->most_rows;
+    network->input = NEW(float, (2 * rows + 2) * network->channels);
+    network->first = NEW(float, rows *PAIR_WIDTH);
+    network->gates = NEW(float, rows * 2 * PAIR_STATE);
+    network->second = NEW(float, rows *PAIR_STATE);
+    return network;
+}
 
 PairNetwork *pair_network_create(const Tensors *tensors, const char *prefix, int channels,
                                  int most_lags, Error *error) {
@@ -36,19 +46,23 @@ PairNetwork *pair_network_create(const Tensors *tensors, const char *prefix, int
     for (int i = 0; i < PAIR_STATE; i++)
         network->layers[PEAK].bias[i] +=
             network->layers[MIX1].bias[i] + network->layers[SKIP1].bias[i];
-    size_t rows = most_lags / 2;
     network->channels = channels;
-    network->input = NEW(float, (2 * rows + 2) * channels);
-    network->first = NEW(float, rows *PAIR_WIDTH);
-    network->gates = NEW(float, rows * 2 * PAIR_STATE);
-    network->second = NEW(float, rows *PAIR_STATE);
-    return network;
+    network->most_rows = most_lags / 2;
+    return allocate_rows(network);
+}
+
+PairNetwork *pair_network_share(const PairNetwork *owner) {
+    PairNetwork *network = NEW(PairNetwork, 1);
+    *network = *owner;
+    network->borrowed = true;
+    return allocate_rows(network);
 }
 
 void pair_network_destroy(PairNetwork *network) {
     if (!network)
         return;
-    dense_release_all(network->layers, LAYERS);
+    if (!network->borrowed)
+        dense_release_all(network->layers, LAYERS);
     free(network->input);
     free(network->first);
     free(network->gates);

@@ -12,6 +12,8 @@ typedef struct PairNetwork PairNetwork;
 // values.
 PairNetwork *pair_network_create(const Tensors *tensors, const char *prefix, int channels,
                                  int most_lags, Error *error);
+// One for another thread, with the owner's weights. It must not be used after the owner is gone.
+PairNetwork *pair_network_share(const PairNetwork *owner);
 void pair_network_destroy(PairNetwork *network);
 
 // How many floats of state a pair needs. They start as zeros.

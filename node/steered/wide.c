@@ -18,20 +18,42 @@ typedef struct {
     Onsets *onsets;
     PairNetwork *network;
     float *states[MAX_CURVES];
+    float *spare;
     int window;
 } Wide;
 
-static bool step(Encoder *encoder, const Window *window, float *vector) {
-    Wide *wide = (Wide *)encoder;
+// A draft is the curves' correlations, one after another.
+static void *create_draft(void *context) {
+    return NEW(float, layout_size(&((Wide *)context)->base.layout) * WIDE_CHANNELS);
+}
+
+static void correlate(void *context, int phase, const Window *window, void *draft) {
+    (void)phase;
+    Wide *wide = context;
+    const Layout *layout = &wide->base.layout;
+    float *rows = draft;
     onsets_step(wide->onsets, window, wide->window);
     stopwatch_lap(STAGE_FEATURES);
+    for (const Curve *curve = layout->curves; curve < layout->curves + layout->curve_count;
+         curve++) {
+        if (pair_usable(curve->pair, window->usable))
+            onsets_correlate(wide->onsets, curve, rows);
+        rows += (ptrdiff_t)curve->bins * WIDE_CHANNELS;
+    }
+}
+
+static bool step(Encoder *encoder, const Window *window, float *vector) {
+    Wide *wide = (Wide *)encoder;
+    const float *rows = preparation_draft(&encoder->preparation, window, wide->spare);
     for (int i = 0; i < encoder->layout.curve_count; i++) {
         const Curve *curve = &encoder->layout.curves[i];
+        size_t size = (size_t)curve->bins * WIDE_CHANNELS;
         memset(vector, 0, curve->bins * sizeof *vector);
         if (pair_usable(curve->pair, window->usable)) {
-            onsets_correlate(wide->onsets, curve, pair_network_input(wide->network));
+            memcpy(pair_network_input(wide->network), rows, size * sizeof *rows);
             pair_network_step(wide->network, curve->bins, NULL, NULL, wide->states[i], vector);
         }
+        rows += size;
         for (int bin = 0; bin < curve->bins; bin++)
             *vector++ *= OUTPUT_GAIN;
     }
@@ -44,6 +66,7 @@ static void destroy(Encoder *encoder) {
         free(wide->states[i]);
     onsets_destroy(wide->onsets);
     pair_network_destroy(wide->network);
+    free(wide->spare);
     free(wide);
 }
 
@@ -65,5 +88,7 @@ Encoder *wide_encoder_create(const Model *model, const SiteNode *node, Error *er
         layout->curves[i] = (Curve){pairs[i], (int)fmin(2 * half, MAX_CURVE_BINS)};
         wide->states[i] = NEW(float, pair_network_state_size(layout->curves[i].bins));
     }
+    wide->spare = create_draft(wide);
+    wide->base.preparation = (Preparation){wide, 1, correlate, create_draft, free};
     return &wide->base;
 }

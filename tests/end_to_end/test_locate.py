@@ -2,6 +2,7 @@
 
 import os
 import pty
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,6 +82,32 @@ def test_unequal_files_on_any_number_of_threads(earshot, room):
     for start, end in ((1, 5), (6, 10)):
         found = places([line for line in lines if start < line["time"] < end], "position")
         assert np.linalg.norm(np.median(found, axis=0) - TALKER) < 0.3
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("kind", ["compact", "wide", "srp", "paper"])
+def test_one_node_on_any_number_of_threads(earshot, tmp_path, kind):
+    """One microphone dies on the way, and the file is damaged near its end."""
+    mics = TETRAHEDRON * (15 if kind == "wide" else 1)
+    write_wave(tmp_path / "talk.wav", mics, DIRECTION, seconds=9)
+    audio, rate = soundfile.read(tmp_path / "talk.wav")
+    audio[3 * rate : 5 * rate, 2] = 0
+    soundfile.write(tmp_path / "talk.wav", audio, rate, "FLOAT")
+    site = tmp_path / "site.yaml"
+    site.write_text(
+        ("room: {size: [4, 3, 2.5]}\n" if kind == "wide" else "")
+        + f"nodes: [{{name: a, file: talk.wav, position: [1, 1, 1], mics: {mics.tolist()}}}]"
+    )
+    pooled = Path(__file__).parents[1] / "data/paper/pooled.safetensors"
+    options = {"srp": ["--method", "srp"], "paper": ["--model", pooled]}.get(kind, [])
+    for status in (0, 1):
+        alone, *others = (run(earshot, "locate", site, *options, "--threads", n) for n in (1, 2, 9))
+        assert alone.returncode == status and "is dead" in alone.stderr
+        assert places(json_lines(alone.stdout), "id")
+        for other in others:
+            assert (other.stdout, other.stderr) == (alone.stdout, alone.stderr)
+        audio[8 * rate, 1] = np.nan
+        soundfile.write(tmp_path / "talk.wav", audio, rate, "FLOAT")
 
 
 @pytest.mark.threads
