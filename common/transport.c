@@ -62,6 +62,10 @@ static void read_at_aggregator(void *context, zmq_msg_t *frames, int count) {
                       count == 2 ? zmq_msg_size(&frames[1]) : 0);
 }
 
+static void read_subscription(void *context, zmq_msg_t *frames, int count) {
+    (void)context, (void)frames, (void)count;
+}
+
 static void read_event(void *context, zmq_msg_t *frames, int count) {
     static const struct {
         int zmq;
@@ -173,10 +177,15 @@ static bool require_keys(Transport *transport, void *socket) {
            set_key(socket, ZMQ_CURVE_SECRETKEY, transport->settings.keys->secret);
 }
 
-static bool start_listening(Transport *transport, Error *error) {
+static void *open_router(Transport *transport) {
     void *socket = open_socket(transport, ZMQ_ROUTER, read_at_aggregator, WIRE_MAX_UP);
-    if (socket) {
+    if (socket)
         set_number(socket, ZMQ_ROUTER_MANDATORY, 1);
+    return socket;
+}
+
+static bool start_listening(Transport *transport, void *socket, Error *error) {
+    if (socket) {
         set_number(socket, ZMQ_BACKLOG, MAX_NODES);
         // Connections of nodes that lost power or the network would otherwise stay for ever.
         set_number(socket, ZMQ_TCP_KEEPALIVE, 1);
@@ -198,7 +207,18 @@ Transport *transport_listen(uv_loop_t *loop, const TransportSettings *settings, 
                             Error *error) {
     Transport *transport =
         reserve_descriptors(peers, error) ? transport_create(loop, settings, error) : NULL;
-    if (transport && start_listening(transport, error))
+    if (transport && start_listening(transport, open_router(transport), error))
+        return transport;
+    transport_destroy(transport);
+    return NULL;
+}
+
+// XPUB is PUB to its peers, and can be read, which a watch needs.
+Transport *transport_publish(uv_loop_t *loop, const TransportSettings *settings, Error *error) {
+    Transport *transport = transport_create(loop, settings, error);
+    void *socket =
+        transport ? open_socket(transport, ZMQ_XPUB, read_subscription, WIRE_MAX_DOWN) : NULL;
+    if (transport && start_listening(transport, socket, error))
         return transport;
     transport_destroy(transport);
     return NULL;

@@ -34,6 +34,9 @@ typedef struct Transport Transport;
 // What the settings point to must outlive the transport.
 Transport *transport_listen(uv_loop_t *loop, const TransportSettings *settings, int peers,
                             Error *error);
+// For subscribers: transport_send, without a route, gives a message to each that has room for it.
+// `receive` is not called.
+Transport *transport_publish(uv_loop_t *loop, const TransportSettings *settings, Error *error);
 Transport *transport_connect(uv_loop_t *loop, const TransportSettings *settings, Error *error);
 // Gives the last messages a moment to leave. Not from a callback.
 void transport_destroy(Transport *transport);
