@@ -11,42 +11,22 @@ bool paper_recognise(const Tensors *tensors) {
     return tensors_find(tensors, FIRST_CONVOLUTION) && tensors_find(tensors, FIRST_PAIRWISE);
 }
 
-// A layer's outputs, which must be a multiple of `unit`.
-static bool read_outputs(const Tensors *tensors, const char *name, int unit, int most, int *outputs,
-                         Error *error) {
-    const Tensor *tensor = tensors_find(tensors, name);
-    if (!tensor)
-        return error_set(error, "the model has no float32 tensor '%s'", name);
-    *outputs = tensor->shape[0];
-    if (*outputs < unit || *outputs > most || *outputs % unit)
-        return error_set(error, "tensor '%s' has %d outputs, not a multiple of %d up to %d", name,
-                         *outputs, unit, most);
-    return true;
-}
-
-static bool read_flag(const Tensors *tensors, const char *key, bool *flag, Error *error) {
-    int value = *flag;
-    bool good = tensors_integer_setting(tensors, key, 0, 1, &value, error);
-    *flag = value;
-    return good;
-}
-
 bool paper_settings_read(const Tensors *tensors, PaperSettings *settings, Error *error) {
     PaperSettings s = {.frame = 4096, .hop = 3072, .absolute = true, .sources = 1};
     int coordinates = 0;
-    if (!read_outputs(tensors, FIRST_CONVOLUTION, SIMD_WIDTH, PAPER_MAX_WIDTH, &s.channels,
-                      error) ||
-        !read_outputs(tensors, FIRST_PAIRWISE, SIMD_WIDTH, PAPER_MAX_WIDTH, &s.width, error) ||
-        !read_outputs(tensors, "fnn_doa.blocks.1.0.weight", 3, 3 * PAPER_MAX_TRACKS, &coordinates,
-                      error))
+    if (!tensors_outputs(tensors, FIRST_CONVOLUTION, SIMD_WIDTH, PAPER_MAX_WIDTH, &s.channels,
+                         error) ||
+        !tensors_outputs(tensors, FIRST_PAIRWISE, SIMD_WIDTH, PAPER_MAX_WIDTH, &s.width, error) ||
+        !tensors_outputs(tensors, "fnn_doa.blocks.1.0.weight", 3, 3 * PAPER_MAX_TRACKS,
+                         &coordinates, error))
         return false;
     s.tracks = coordinates / 3;
     if (!tensors_integer_setting(tensors, "frame", 2 * PAPER_LAGS, MAX_FRAME, &s.frame, error) ||
         !tensors_integer_setting(tensors, "hop", 2 * PAPER_LAGS, MAX_FRAME, &s.hop, error) ||
         !tensors_integer_setting(tensors, "sources", 1, s.tracks, &s.sources, error) ||
-        !read_flag(tensors, "causal", &s.causal, error) ||
-        !read_flag(tensors, "absolute", &s.absolute, error) ||
-        !read_flag(tensors, "activity", &s.activity, error))
+        !tensors_flag_setting(tensors, "causal", &s.causal, error) ||
+        !tensors_flag_setting(tensors, "absolute", &s.absolute, error) ||
+        !tensors_flag_setting(tensors, "activity", &s.activity, error))
         return false;
     if (s.frame % 4)
         return error_set(error, "setting 'frame' is %d, not a multiple of 4", s.frame);

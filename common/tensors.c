@@ -273,6 +273,25 @@ static uint64_t hash_item(const char *name, const void *content, size_t size) {
     return hash_bytes(hash_bytes(HASH_START, &sum, sizeof sum), name, strlen(name) + 1);
 }
 
+bool tensors_outputs(const Tensors *tensors, const char *name, int unit, int most, int *outputs,
+                     Error *error) {
+    const Tensor *tensor = tensors_find(tensors, name);
+    if (!tensor)
+        return error_set(error, "the model has no float32 tensor '%s'", name);
+    *outputs = tensor->shape[0];
+    if (*outputs < unit || *outputs > most || *outputs % unit)
+        return error_set(error, "tensor '%s' has %d outputs, not a multiple of %d up to %d", name,
+                         *outputs, unit, most);
+    return true;
+}
+
+bool tensors_flag_setting(const Tensors *tensors, const char *key, bool *flag, Error *error) {
+    int value = *flag;
+    bool good = tensors_integer_setting(tensors, key, 0, 1, &value, error);
+    *flag = value;
+    return good;
+}
+
 uint64_t tensors_fingerprint(const Tensors *tensors) {
     uint64_t sum = 0;
     const char *key;

@@ -34,5 +34,9 @@ const float *tensors_bind(const Tensors *tensors, const char *name, int rank, co
 // Leaves `value` alone where the setting is absent.
 bool tensors_integer_setting(const Tensors *tensors, const char *key, int low, int high, int *value,
                              Error *error);
+bool tensors_flag_setting(const Tensors *tensors, const char *key, bool *flag, Error *error);
+// A layer's outputs, the first axis of its weights, which must be a multiple of `unit`.
+bool tensors_outputs(const Tensors *tensors, const char *name, int unit, int most, int *outputs,
+                     Error *error);
 // A hash of the settings and the tensors that does not depend on their order in the file.
 uint64_t tensors_fingerprint(const Tensors *tensors);

@@ -32,9 +32,10 @@ static bool bind_layers(PaperNetwork *network, const Tensors *tensors, Error *er
     for (int i = 0; i < BLOCKS; i++)
         if (!block_bind(&network->blocks[i], tensors, settings, i, error))
             return false;
-    return recurrent_bind(&network->recurrent[0], tensors, 0, width, settings->channels,
+    return recurrent_bind(&network->recurrent[0], tensors, "gru", "l0", width, settings->channels,
                           POOLED_LAGS, pairs, error) &&
-           recurrent_bind(&network->recurrent[1], tensors, 1, width, width, 1, pairs, error) &&
+           recurrent_bind(&network->recurrent[1], tensors, "gru", "l1", width, width, 1, pairs,
+                          error) &&
            paper_bind_layer(&network->pairwise[0], tensors, "fnn_pairwise", 0, width,
                             width + PAPER_COORDINATES, true, error) &&
            paper_bind_layer(&network->pairwise[1], tensors, "fnn_pairwise", 1, width, width, true,

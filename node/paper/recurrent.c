@@ -5,13 +5,13 @@
 
 #include "common/memory.h"
 
-static bool bind_gates(Dense *gates, const Tensors *tensors, const char *side, int index, int width,
-                       int channels, int lags, Error *error) {
+static bool bind_gates(Dense *gates, const Tensors *tensors, const char *name, const char *side,
+                       const char *part, int width, int channels, int lags, Error *error) {
     int outputs = 3 * width, inputs = channels * lags;
-    char key[32];
-    snprintf(key, sizeof key, "gru.weight_%s_l%d", side, index);
+    char key[64];
+    snprintf(key, sizeof key, "%s.weight_%s_%s", name, side, part);
     const float *weights = tensors_bind(tensors, key, 2, (int[]){outputs, inputs}, error);
-    snprintf(key, sizeof key, "gru.bias_%s_l%d", side, index);
+    snprintf(key, sizeof key, "%s.bias_%s_%s", name, side, part);
     const float *bias = weights ? tensors_bind(tensors, key, 1, &outputs, error) : NULL;
     if (!bias)
         return false;
@@ -25,15 +25,16 @@ static bool bind_gates(Dense *gates, const Tensors *tensors, const char *side, i
     return true;
 }
 
-bool recurrent_bind(Recurrent *layer, const Tensors *tensors, int index, int width, int channels,
-                    int lags, int streams, Error *error) {
+bool recurrent_bind(Recurrent *layer, const Tensors *tensors, const char *name, const char *part,
+                    int width, int channels, int lags, int streams, Error *error) {
     *layer = (Recurrent){.width = width,
                          .streams = streams,
                          .input_gates = NEW(float, 3 * width * streams),
                          .state_gates = NEW(float, 3 * width * streams),
                          .state = NEW(float, width *streams)};
-    return bind_gates(&layer->from_input, tensors, "ih", index, width, channels, lags, error) &&
-           bind_gates(&layer->from_state, tensors, "hh", index, width, width, 1, error);
+    return bind_gates(&layer->from_input, tensors, name, "ih", part, width, channels, lags,
+                      error) &&
+           bind_gates(&layer->from_state, tensors, name, "hh", part, width, width, 1, error);
 }
 
 void recurrent_release(Recurrent *layer) {
@@ -47,6 +48,10 @@ void recurrent_release(Recurrent *layer) {
 void recurrent_step(Recurrent *layer, const float *inputs) {
     dense_apply(&layer->from_input, inputs, layer->from_input.inputs, layer->streams,
                 layer->input_gates);
+    recurrent_advance(layer);
+}
+
+void recurrent_advance(Recurrent *layer) {
     dense_apply(&layer->from_state, layer->state, layer->width, layer->streams, layer->state_gates);
     SIMD_CALL(recurrent_update)(layer);
 }

@@ -10,13 +10,16 @@ typedef struct {
     float *state;                     // [stream][width]: the layer's output.
 } Recurrent;
 
-// From PyTorch's tensors for layer `index` of "gru". `width` is a multiple of SIMD_WIDTH. The
-// weights expect an input of [channels][lags]; it will be given as [lags][channels].
-bool recurrent_bind(Recurrent *layer, const Tensors *tensors, int index, int width, int channels,
-                    int lags, int streams, Error *error);
+// From PyTorch's tensors NAME.weight_ih_PART and so on, where `part` is such as "l0". `width` is a
+// multiple of SIMD_WIDTH. The weights expect an input of [channels][lags]; it will be given as
+// [lags][channels].
+bool recurrent_bind(Recurrent *layer, const Tensors *tensors, const char *name, const char *part,
+                    int width, int channels, int lags, int streams, Error *error);
 // Takes a zeroed layer too.
 void recurrent_release(Recurrent *layer);
 void recurrent_step(Recurrent *layer, const float *inputs);
+// The same, for a caller that has filled `input_gates`.
+void recurrent_advance(Recurrent *layer);
 
 // Kernels.
 SIMD_DECLARE(void, recurrent_update, (Recurrent * layer));

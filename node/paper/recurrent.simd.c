@@ -1,6 +1,6 @@
 #include "node/paper/recurrent.h"
 
-#include "common/lanes.h"
+#include "node/paper/recurrent_lanes.h"
 
 void SIMD(recurrent_update)(Recurrent *layer) {
     ptrdiff_t width = layer->width;
@@ -9,11 +9,9 @@ void SIMD(recurrent_update)(Recurrent *layer) {
         const float *b = layer->state_gates + 3 * width * stream;
         float *state = layer->state + width * stream;
         for (ptrdiff_t i = 0; i < width; i += LANES) {
-            Lanes reset = lanes_sigmoid(lanes_load(a + i) + lanes_load(b + i));
-            Lanes keep = lanes_sigmoid(lanes_load(a + width + i) + lanes_load(b + width + i));
-            Lanes fresh =
-                lanes_tanh(lanes_load(a + 2 * width + i) + reset * lanes_load(b + 2 * width + i));
-            lanes_store(state + i, fresh + keep * (lanes_load(state + i) - fresh));
+            RecurrentGates gates = recurrent_gates(a + i, b + i, width);
+            lanes_store(state + i,
+                        gates.fresh + gates.keep * (lanes_load(state + i) - gates.fresh));
         }
     }
 }

@@ -38,7 +38,7 @@ static void fill_polynomial(int omitted, float *coefficients) {
         coefficients[i] = (float)product[i];
 }
 
-static void fill_points(WinogradPoints *points) {
+void winograd_fill_points(WinogradPoints *points) {
     for (int r = 0; r < WINOGRAD_RADII; r++) {
         points->radii[r] = RADII[r];
         fill_polynomial(r, points->others[r]);
@@ -52,8 +52,8 @@ static double finite_point(int point) {
     return point < 2 * WINOGRAD_RADII ? RADII[point / 2] * (point % 2 ? -1.0 : 1.0) : 0;
 }
 
-// What a lag tap adds to the weights at a point: its power, over Lagrange's denominator.
-static double lag_mix(int point, int tap) {
+// The point's power, over Lagrange's denominator.
+double winograd_tap_share(int point, int tap) {
     if (point == WINOGRAD_POINTS - 1)
         return tap == BLOCK_LAG_TAPS - 1;
     double mix = pow(finite_point(point), tap);
@@ -68,7 +68,8 @@ static void fill_layer(Dense *layer, const Block *block, int point, int term) {
         taps = block->time_taps * BLOCK_LAG_TAPS;
     double mix[3 * BLOCK_LAG_TAPS];
     for (int tap = 0; tap < taps; tap++)
-        mix[tap] = TIME_MIX[term][tap / BLOCK_LAG_TAPS] * lag_mix(point, tap % BLOCK_LAG_TAPS);
+        mix[tap] =
+            TIME_MIX[term][tap / BLOCK_LAG_TAPS] * winograd_tap_share(point, tap % BLOCK_LAG_TAPS);
     float *weights = NEW(float, size);
     for (int i = 0; i < size; i++) {
         double sum = 0;
@@ -84,7 +85,7 @@ Winograd *winograd_create(const Block *block, int lags, int pair_count, int batc
     Winograd *w = NEW(Winograd, 1);
     w->block = block;
     w->tiles = lags / WINOGRAD_TILE;
-    fill_points(&w->points);
+    winograd_fill_points(&w->points);
     bool causal = block->time_taps == 1;
     for (int point = 0; point < WINOGRAD_POINTS; point++)
         for (int term = 0; term < (causal ? 1 : TIME_TERMS); term++)
@@ -144,7 +145,7 @@ void winograd_apply(Winograd *w, int64_t step, int first, int count, const float
         const float *before = row % w->tiles ? lags - channels : w->zeros;
         const float *after = (row + 1) % w->tiles ? lags + WINOGRAD_TILE * channels : w->zeros;
         SIMD_CALL(winograd_spread)
-        (&w->points, before, lags, after, channels, w->values + row * channels, stride);
+        (&w->points, before, lags, after, channels, channels, w->values + row * channels, stride);
     }
     ptrdiff_t past = channels * w->tiles * WINOGRAD_POINTS * first;
     for (int point = 0; point < WINOGRAD_POINTS; point++)

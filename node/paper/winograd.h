@@ -17,6 +17,10 @@ typedef struct {
     float powers[WINOGRAD_RADII][WINOGRAD_TILE];
 } WinogradPoints;
 
+void winograd_fill_points(WinogradPoints *points);
+// What one of the three taps along the lags adds to the weights at a point.
+double winograd_tap_share(int point, int tap);
+
 typedef struct Winograd Winograd;
 
 // For `pair_count` streams of `lags` lags, of which a call takes at most `batch`. The block must
@@ -34,7 +38,8 @@ void winograd_apply(Winograd *winograd, int64_t step, int first, int count, cons
 // `lags` is the tile's first lag, and `before` and `after` are those next to the tile.
 SIMD_DECLARE(void, winograd_spread,
              (const WinogradPoints *points, const float *before, const float *lags,
-              const float *after, ptrdiff_t channels, float *values, ptrdiff_t stride));
+              const float *after, ptrdiff_t lag_stride, ptrdiff_t channels, float *values,
+              ptrdiff_t stride));
 // Also adds the bias, rectifies and pools: fills [WINOGRAD_TILE / 2][channels].
 SIMD_DECLARE(void, winograd_gather,
              (const WinogradPoints *points, const Block *block, const float *values,

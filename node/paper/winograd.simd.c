@@ -1,8 +1,7 @@
 #include "node/paper/winograd.h"
 
 #include "node/paper/pool_lanes.h"
-
-enum { ZERO = 2 * WINOGRAD_RADII, INFINITE };
+#include "node/paper/winograd_lanes.h"
 
 // The sum of every other input, weighted by a polynomial whose leading coefficient is 1.
 INLINE Lanes weigh(const float *polynomial, int degree, const Lanes *inputs) {
@@ -12,13 +11,13 @@ INLINE Lanes weigh(const float *polynomial, int degree, const Lanes *inputs) {
 }
 
 void SIMD(winograd_spread)(const WinogradPoints *points, const float *before, const float *lags,
-                           const float *after, ptrdiff_t channels, float *values,
-                           ptrdiff_t stride) {
+                           const float *after, ptrdiff_t lag_stride, ptrdiff_t channels,
+                           float *values, ptrdiff_t stride) {
     for (ptrdiff_t c = 0; c < channels; c += LANES) {
         Lanes inputs[WINOGRAD_POINTS];
         inputs[0] = lanes_load(before + c);
         UNROLL for (int i = 0; i < WINOGRAD_TILE; i++) inputs[i + 1] =
-            lanes_load(lags + i * channels + c);
+            lanes_load(lags + i * lag_stride + c);
         inputs[WINOGRAD_TILE + 1] = lanes_load(after + c);
         UNROLL for (ptrdiff_t r = 0; r < WINOGRAD_RADII; r++) {
             Lanes even = weigh(points->others[r], WINOGRAD_RADII - 1, inputs + 2);
@@ -26,8 +25,10 @@ void SIMD(winograd_spread)(const WinogradPoints *points, const float *before, co
             lanes_store(values + 2 * r * stride + c, even + odd);
             lanes_store(values + (2 * r + 1) * stride + c, even - odd);
         }
-        lanes_store(values + ZERO * stride + c, weigh(points->all, WINOGRAD_RADII, inputs));
-        lanes_store(values + INFINITE * stride + c, weigh(points->all, WINOGRAD_RADII, inputs + 1));
+        lanes_store(values + WINOGRAD_ZERO * stride + c,
+                    weigh(points->all, WINOGRAD_RADII, inputs));
+        lanes_store(values + WINOGRAD_INFINITE * stride + c,
+                    weigh(points->all, WINOGRAD_RADII, inputs + 1));
     }
 }
 
@@ -35,16 +36,7 @@ void SIMD(winograd_gather)(const WinogradPoints *points, const Block *block, con
                            ptrdiff_t stride, float *out) {
     for (ptrdiff_t c = 0, channels = block->channels; c < channels; c += LANES) {
         Lanes sums[WINOGRAD_TILE];
-        UNROLL for (int i = 0; i < WINOGRAD_TILE; i++) sums[i] = lanes_load(block->bias + c);
-        sums[0] += lanes_load(values + ZERO * stride + c);
-        sums[WINOGRAD_TILE - 1] += lanes_load(values + INFINITE * stride + c);
-        UNROLL for (ptrdiff_t r = 0; r < WINOGRAD_RADII; r++) {
-            Lanes plus = lanes_load(values + 2 * r * stride + c);
-            Lanes minus = lanes_load(values + (2 * r + 1) * stride + c);
-            UNROLL for (int i = 0; i < WINOGRAD_TILE; i++) {
-                sums[i] += points->powers[r][i] * (i % 2 ? plus - minus : plus + minus);
-            }
-        }
+        winograd_tile(points, values + c, stride, lanes_load(block->bias + c), sums);
         UNROLL for (int i = 0; i < WINOGRAD_TILE; i += 2) {
             lanes_store(out + i / 2 * channels + c,
                         lanes_rectify_pool(sums[i], sums[i + 1], block->slope));

@@ -28,19 +28,24 @@ def _defined_correlations(audio: Array, settings: Settings) -> Tensor:
     return (gcc.abs() if settings.absolute else gcc).float().contiguous()
 
 
+def write_recording(model: Path, coded: Array, array: str) -> None:
+    """Write 16-bit samples beside the model file, and a site file whose node has `array`."""
+    recording = model.with_suffix(".wav")
+    with wave.open(str(recording), "wb") as file:
+        file.setparams((len(coded), 2, RATE, 0, "NONE", ""))
+        file.writeframes(coded.T.tobytes())
+    node = f"  - name: array\n    file: {recording.name}\n    {array}\n"
+    model.with_suffix(".yaml").write_text(f"nodes:\n{node}")
+
+
 @torch.no_grad()
 def write_reference(
     model: Path, network: NeuralSrp, settings: Settings, audio: Array, mics: Array
 ) -> None:
     """Write a recording, its site file and the expected outputs beside the model file."""
     coded = np.rint(audio * 30000 / np.abs(audio).max()).astype("<i2")
-    recording = model.with_suffix(".wav")
-    with wave.open(str(recording), "wb") as file:
-        file.setparams((len(mics), 2, RATE, 0, "NONE", ""))
-        file.writeframes(coded.T.tobytes())
     mics = mics.round(5)
-    node = f"  - name: array\n    file: {recording.name}\n    mics: {mics.tolist()}\n"
-    model.with_suffix(".yaml").write_text(f"nodes:\n{node}")
+    write_recording(model, coded, f"mics: {mics.tolist()}")
     network.eval()
     gcc, places = _defined_correlations(coded / 32768, settings), coordinates(mics)
     vectors = network.encode(gcc, places)
