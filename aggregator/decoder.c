@@ -2,6 +2,7 @@
 
 #include "aggregator/music/decoder.h"
 #include "aggregator/paper/decoder.h"
+#include "aggregator/seld/decoder.h"
 #include "aggregator/srp/decoder.h"
 #include "aggregator/steered/decoder.h"
 
@@ -13,6 +14,8 @@ Decoder *decoder_create(const Model *model, const Site *site, Error *error) {
         return steered_decoder_create(model, site, error);
     case FAMILY_PAPER:
         return paper_decoder_create(model, site, error);
+    case FAMILY_SELD:
+        return seld_decoder_create(model, site);
     case FAMILY_SRP:
         return srp_decoder_create(model, site);
     case FAMILY_MUSIC:

@@ -7,6 +7,7 @@
 #include "common/frame.h"
 #include "common/memory.h"
 #include "common/paper.h"
+#include "common/seld.h"
 
 #define FILE_FORMAT "1"
 
@@ -23,7 +24,8 @@ const char *model_family_name(Family family) {
     static const char *const names[] = {[FAMILY_STEERED] = "steered",
                                         [FAMILY_PAPER] = "paper",
                                         [FAMILY_SRP] = "srp",
-                                        [FAMILY_MUSIC] = "music"};
+                                        [FAMILY_MUSIC] = "music",
+                                        [FAMILY_SELD] = "seld"};
     return names[family];
 }
 
@@ -47,9 +49,12 @@ static bool read_family(const Tensors *tensors, Family *family, Error *error) {
     if (strcmp(format, FILE_FORMAT) != 0)
         return error_set(error, "it has format '%.16s', and this release reads format " FILE_FORMAT,
                          format);
-    *family = names_family(name, FAMILY_PAPER) ? FAMILY_PAPER : FAMILY_STEERED;
+    *family = names_family(name, FAMILY_PAPER)  ? FAMILY_PAPER
+              : names_family(name, FAMILY_SELD) ? FAMILY_SELD
+                                                : FAMILY_STEERED;
     return names_family(name, *family) ||
-           error_set(error, "its family is '%.32s'; this release knows steered and paper", name);
+           error_set(error, "its family is '%.32s'; this release knows steered, paper and seld",
+                     name);
 }
 
 static bool read_framing(Model *model, Error *error) {
@@ -57,6 +62,8 @@ static bool read_framing(Model *model, Error *error) {
         model->framing = STEERED_FRAMING;
         return true;
     }
+    if (model->family == FAMILY_SELD)
+        return seld_read_model(model, error);
     PaperSettings settings;
     if (!paper_settings_read(model->tensors, &settings, error))
         return false;
@@ -133,6 +140,8 @@ void model_destroy(Model *model) {
 }
 
 bool model_check_site(const Model *model, const Site *site, Error *error) {
+    if (model->family == FAMILY_SELD)
+        return seld_check_site(model, site, error);
     if (site->has_room && model->family == FAMILY_PAPER)
         return error_set(error,
                          "the paper's network gives the direction from one compact array, not "
@@ -150,7 +159,7 @@ bool model_check_site(const Model *model, const Site *site, Error *error) {
             return error_set(
                 error,
                 "node '%s' is Ambisonics, whose channels have no delays between them for "
-                "the %s family to measure: use --method music",
+                "the %s family to measure: use --method music, or a SELDnet model",
                 site->nodes[node].name, model_family_name(model->family));
     return true;
 }

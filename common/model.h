@@ -9,7 +9,7 @@
 
 enum { SAMPLE_RATE = 16000 }; // Of everything after the resampler.
 
-typedef enum { FAMILY_STEERED, FAMILY_PAPER, FAMILY_SRP, FAMILY_MUSIC } Family;
+typedef enum { FAMILY_STEERED, FAMILY_PAPER, FAMILY_SRP, FAMILY_MUSIC, FAMILY_SELD } Family;
 
 // How a stream is cut into steps, in samples. Step k hears `window` samples from k * hop + start
 // and describes the instant k * hop + instant.

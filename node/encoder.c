@@ -2,6 +2,7 @@
 
 #include "node/music/encoder.h"
 #include "node/paper/encoder.h"
+#include "node/seld/encoder.h"
 #include "node/srp/encoder.h"
 #include "node/steered/encoder.h"
 
@@ -13,6 +14,8 @@ Encoder *encoder_create(const Model *model, const Site *site, int node, Error *e
         return steered_encoder_create(model, site, node, error);
     case FAMILY_PAPER:
         return paper_encoder_create(model, site, node, error);
+    case FAMILY_SELD:
+        return seld_encoder_create(model, error);
     case FAMILY_SRP:
         return srp_encoder_create(model, site, node, error);
     case FAMILY_MUSIC:

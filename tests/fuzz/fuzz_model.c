@@ -84,14 +84,14 @@ static void decode(Fusion *fusion, const Layout *layout, const float *vector) {
     free(packed);
 }
 
-static void run_steps(const Model *model, Encoder *encoder, Fusion *fusion) {
-    Window window = {.valid = model->framing.window, .usable = (1 << MICS) - 1};
-    float *noise = NEW(float, window.valid + MICS);
+static void run_steps(const Model *model, int mics, Encoder *encoder, Fusion *fusion) {
+    Window window = {.valid = model->framing.window, .usable = (1 << mics) - 1};
+    float *noise = NEW(float, window.valid + mics);
     float *vector = NEW(float, simd_round_up(layout_size(&encoder->layout)));
     Random random = random_seed(1, 0);
-    for (int i = 0; i < window.valid + MICS; i++)
+    for (int i = 0; i < window.valid + mics; i++)
         noise[i] = (float)random_uniform(&random, -1, 1);
-    for (int mic = 0; mic < MICS; mic++)
+    for (int mic = 0; mic < mics; mic++)
         window.mics[mic] = noise + mic;
     for (int i = 0; i < WINDOWS; i++)
         if (encoder->step(encoder, &window, vector))
@@ -112,10 +112,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error = {""};
     Model *model = model_parse(mended, size, &error);
     free(mended);
+    if (model && model->family == FAMILY_SELD && !tensors_find(model->tensors, "mics"))
+        node = (SiteNode){.mic_count = 4, .ambisonic = true, .rotation = node.rotation};
     Encoder *encoder = model ? encoder_create(model, &site, 0, &error) : NULL;
     Fusion *fusion = encoder ? fusion_create(model, &site, &error) : NULL;
     if (fusion && fusion_join(fusion, 0, &encoder->layout, &error))
-        run_steps(model, encoder, fusion);
+        run_steps(model, node.mic_count, encoder, fusion);
     else
         assert(!fusion && error.message[0]);
     fusion_destroy(fusion);

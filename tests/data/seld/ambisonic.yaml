@@ -1,0 +1,4 @@
+nodes:
+  - name: array
+    file: ambisonic.wav
+    array: foa

@@ -1,0 +1,1 @@
+"""SELDnet (Adavanne, Politis and Virtanen, 2019), trained on scenes from `earshot simulate`."""
