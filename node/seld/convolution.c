@@ -1,5 +1,6 @@
 #include "node/seld/convolution.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,8 +42,10 @@ Convolution *convolution_create(ConvolutionShape shape, const float *weights, co
     convolution->stride =
         simd_round_up((shape.capacity + 2) * shape.inputs) + CONVOLUTION_TAPS * SIMD_WIDTH;
     convolution->padded = NEW(float, (shape.bins + 2) * convolution->stride);
-    convolution->values = NEW(float, WINOGRAD_POINTS *simd_round_up((RUN + 2) * shape.inputs));
-    convolution->candidates = NEW(float, WINOGRAD_POINTS *RUN *shape.channels);
+    int run = shape.capacity < RUN ? shape.capacity : RUN;
+    size_t points = is_tiled(&shape) ? WINOGRAD_POINTS : shape.pool;
+    convolution->values = NEW(float, points *simd_round_up((run + 2) * shape.inputs));
+    convolution->candidates = NEW(float, points *run *shape.channels);
     return convolution;
 }
 
@@ -58,18 +61,27 @@ void convolution_destroy(Convolution *convolution) {
 }
 
 float *convolution_input(const Convolution *convolution) {
-    return convolution->padded + convolution->stride + convolution->shape.inputs;
+    return convolution->padded + convolution->stride +
+           (1L + convolution->waiting) * convolution->shape.inputs;
 }
 
-// A longer sequence may have left its frames where this one needs padding.
-static void pad_end(Convolution *convolution, int frames) {
+// Frame 0 is the one before the first that is to be put out.
+static void clear_frame(Convolution *convolution, ptrdiff_t frame) {
     ptrdiff_t inputs = convolution->shape.inputs;
-    float *end = convolution_input(convolution) + frames * inputs;
-    for (int bin = 0; bin < convolution->shape.bins; bin++, end += convolution->stride)
-        memset(end, 0, inputs * sizeof *end);
+    for (int bin = 1; bin <= convolution->shape.bins; bin++)
+        memset(convolution->padded + bin * convolution->stride + frame * inputs, 0,
+               inputs * sizeof(float));
 }
 
-// Here and below, `corner` is the padded input one bin below and one frame before the first output.
+static void keep_two_frames(Convolution *convolution, ptrdiff_t first) {
+    ptrdiff_t inputs = convolution->shape.inputs;
+    for (int bin = 1; bin <= convolution->shape.bins; bin++) {
+        float *row = convolution->padded + bin * convolution->stride;
+        memmove(row, row + first * inputs, 2 * inputs * sizeof *row);
+    }
+}
+
+// `corner` is the padded input one bin below and one frame before the first output.
 static void filter_tile(Convolution *convolution, const float *corner, int frames) {
     ptrdiff_t inputs = convolution->shape.inputs, stride = convolution->stride;
     ptrdiff_t size = simd_round_up((frames + 2) * (int)inputs);
@@ -94,10 +106,9 @@ static void filter_bin(const Convolution *convolution, const float *corner, int 
     }
 }
 
-void convolution_apply(Convolution *convolution, int frames, float *out, ptrdiff_t out_stride,
+static void filter_all(Convolution *convolution, int frames, float *out, ptrdiff_t out_stride,
                        int32_t *winners) {
     const ConvolutionShape *shape = &convolution->shape;
-    pad_end(convolution, frames);
     for (int bin = 0; bin < shape->bins; bin += shape->pool) {
         for (ptrdiff_t frame = 0; frame < frames; frame += RUN) {
             int count = frames - frame < RUN ? frames - (int)frame : RUN;
@@ -113,4 +124,20 @@ void convolution_apply(Convolution *convolution, int frames, float *out, ptrdiff
             (convolution, count, size, out + at, winners ? winners + at : NULL);
         }
     }
+}
+
+int convolution_apply(Convolution *convolution, int added, bool ended, float *out,
+                      ptrdiff_t out_stride, int32_t *winners) {
+    int frames = convolution->waiting + added;
+    assert(frames <= convolution->shape.capacity && (frames || ended));
+    convolution->waiting = !ended;
+    frames -= convolution->waiting;
+    if (ended)
+        clear_frame(convolution, frames + 1);
+    filter_all(convolution, frames, out, out_stride, winners);
+    if (ended)
+        clear_frame(convolution, 0);
+    else
+        keep_two_frames(convolution, frames);
+    return frames;
 }

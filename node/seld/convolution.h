@@ -1,5 +1,5 @@
-// One of SELDnet's blocks over a whole sequence: a 3 x 3 convolution with zero padding, max-pooling
-// over frequency, and ReLU.
+// One of SELDnet's blocks: a 3 x 3 convolution with zero padding, max-pooling over frequency, and
+// ReLU. It takes a sequence in parts of any length.
 //
 // Activations are [bin][frame][channel], so three frames of a bin are one row of a matrix product.
 // Where 8 bins are pooled, they are one tile of Winograd's filtering, which takes 10 such products
@@ -23,6 +23,7 @@ typedef struct {
     float *bias;
     float *padded;     // The input, with zeros round it,
     ptrdiff_t stride;  // and its floats per bin.
+    int waiting;       // Frames of it that have not been put out: 0 or 1.
     float *values;     // [point][frame][input]
     float *candidates; // [point, or bin in the pool][frame][channel]
 } Convolution;
@@ -32,13 +33,14 @@ typedef struct {
 Convolution *convolution_create(ConvolutionShape shape, const float *weights, const float *bias);
 void convolution_destroy(Convolution *convolution);
 
-// Where the first frame of the input's first bin goes. Bins are `stride` floats apart.
+// Where the first bin of the next frame goes. Bins are `stride` floats apart.
 float *convolution_input(const Convolution *convolution);
-// Over the input's first `frames` frames. The bins of `out` are `out_stride` floats apart. Training
-// passes `winners`, shaped as `out`, to learn which bin of its pool each result came from; it then
-// gets the results before the ReLU.
-void convolution_apply(Convolution *convolution, int frames, float *out, ptrdiff_t out_stride,
-                       int32_t *winners);
+// Takes `added` further frames, and returns how many it has put out: the newest waits for the one
+// after it, unless the sequence has `ended`. The bins of `out` are `out_stride` floats apart.
+// Training passes `winners`, shaped as `out`, to learn which bin of its pool each result came from;
+// it then gets the results before the ReLU.
+int convolution_apply(Convolution *convolution, int added, bool ended, float *out,
+                      ptrdiff_t out_stride, int32_t *winners);
 
 // Pools `frames` frames of the candidates, which are `stride` floats apart.
 SIMD_DECLARE(void, convolution_pool,

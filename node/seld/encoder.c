@@ -16,7 +16,7 @@ typedef struct {
 } SeldEncoder;
 
 static void end_sequence(SeldEncoder *encoder) {
-    seld_network_run(encoder->network, encoder->heard);
+    seld_network_end(encoder->network);
     encoder->computed = encoder->heard;
     encoder->heard = encoder->given = 0;
 }
@@ -34,9 +34,9 @@ static bool step(Encoder *base, const Window *window, float *vector) {
     if (window->valid < SELD_FRAME)
         return false;
     ptrdiff_t stride;
-    float *input = seld_network_input(encoder->network, encoder->heard++, &stride);
+    float *input = seld_network_add(encoder->network, &stride);
     seld_features_compute(encoder->features, window->mics, 0, input, stride);
-    if (encoder->heard == encoder->settings.sequence)
+    if (++encoder->heard == encoder->settings.sequence)
         end_sequence(encoder);
     return give(encoder, vector);
 }

@@ -11,6 +11,8 @@
 
 enum { MAX_BLOCKS = 5, POOLED_BLOCKS = 3, LAST_BINS = 2, GRU_LAYERS = 2, WAYS = 2 };
 enum { ACTIVITY, DIRECTION, HEADS };
+// The blocks take this many frames at a time, which keeps their memory small and spreads the work.
+enum { PART = 32 };
 
 static const int POOLS[MAX_BLOCKS] = {8, 8, 2, 1, 1};
 
@@ -18,6 +20,7 @@ struct SeldNetwork {
     SeldSettings settings;
     int block_count;
     Convolution *blocks[MAX_BLOCKS];
+    int fresh, convolved; // Frames that the blocks have yet to take, and have put out.
     Recurrent grus[GRU_LAYERS][WAYS];
     Dense heads[HEADS][2];
     float *rows, *next_rows; // [frame][value]: between the layers that follow the blocks.
@@ -30,7 +33,7 @@ static bool bind_blocks(SeldNetwork *network, const Tensors *tensors, Error *err
     ConvolutionShape shape = {.inputs = 2 * settings->mic_count,
                               .channels = settings->channels,
                               .bins = SELD_BINS,
-                              .capacity = settings->sequence};
+                              .capacity = PART + MAX_BLOCKS};
     for (int i = 0; i < network->block_count; i++) {
         char prefix[32];
         snprintf(prefix, sizeof prefix, "blocks.%d", i);
@@ -113,24 +116,40 @@ void seld_network_destroy(SeldNetwork *network) {
     free(network);
 }
 
-float *seld_network_input(SeldNetwork *network, int frame, ptrdiff_t *stride) {
-    *stride = network->blocks[0]->stride;
-    return convolution_input(network->blocks[0]) +
-           (ptrdiff_t)frame * 2 * network->settings.mic_count;
-}
-
-// Each block writes straight into the next one's input. Leaves [frame][channel][bin] in `rows`.
-static void run_blocks(SeldNetwork *network, int frames) {
-    int last = network->block_count - 1;
+// Each block writes straight into the next one's input, and the last into `next_rows`, as
+// [bin][frame][channel].
+static void run_blocks(SeldNetwork *network, bool ended) {
+    int last = network->block_count - 1, frames = network->fresh;
     for (int i = 0; i < last; i++) {
         Convolution *next = network->blocks[i + 1];
-        convolution_apply(network->blocks[i], frames, convolution_input(next), next->stride, NULL);
+        frames = convolution_apply(network->blocks[i], frames, ended, convolution_input(next),
+                                   next->stride, NULL);
     }
-    ptrdiff_t size = (ptrdiff_t)frames * network->settings.channels;
-    convolution_apply(network->blocks[last], frames, network->next_rows, size, NULL);
-    for (ptrdiff_t i = 0; i < size; i++)
+    ptrdiff_t channels = network->settings.channels;
+    float *out = network->next_rows + network->convolved * channels;
+    network->convolved += convolution_apply(network->blocks[last], frames, ended, out,
+                                            network->settings.sequence * channels, NULL);
+    network->fresh = 0;
+}
+
+float *seld_network_add(SeldNetwork *network, ptrdiff_t *stride) {
+    if (network->fresh == PART)
+        run_blocks(network, false);
+    const Convolution *first = network->blocks[0];
+    *stride = first->stride;
+    return convolution_input(first) + (ptrdiff_t)network->fresh++ * first->shape.inputs;
+}
+
+// Leaves [frame][channel][bin] in `rows`, and returns the frames.
+static int end_blocks(SeldNetwork *network) {
+    run_blocks(network, true);
+    ptrdiff_t channels = network->settings.channels, stride = network->settings.sequence * channels;
+    int frames = network->convolved;
+    for (ptrdiff_t i = 0; i < frames * channels; i++)
         for (ptrdiff_t bin = 0; bin < LAST_BINS; bin++)
-            network->rows[i * LAST_BINS + bin] = network->next_rows[bin * size + i];
+            network->rows[i * LAST_BINS + bin] = network->next_rows[bin * stride + i];
+    network->convolved = 0;
+    return frames;
 }
 
 // The forward sweep fills `next_rows`, and the backward one multiplies them.
@@ -149,8 +168,8 @@ static void sweep(SeldNetwork *network, const Recurrent *gru, bool backward, int
     }
 }
 
-void seld_network_run(SeldNetwork *network, int frames) {
-    run_blocks(network, frames);
+void seld_network_end(SeldNetwork *network) {
+    int frames = end_blocks(network);
     for (int layer = 0; network->settings.recurrent && layer < GRU_LAYERS; layer++) {
         for (int way = 0; way < WAYS; way++)
             sweep(network, &network->grus[layer][way], way, frames);

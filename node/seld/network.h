@@ -9,9 +9,10 @@ SeldNetwork *seld_network_create(const Tensors *tensors, const SeldSettings *set
                                  Error *error);
 void seld_network_destroy(SeldNetwork *network);
 
-// Where a frame's features go: those of its first bin, with `stride` floats from bin to bin.
-float *seld_network_input(SeldNetwork *network, int frame, ptrdiff_t *stride);
-// Takes the first `frames` frames as a whole sequence. Allocates nothing.
-void seld_network_run(SeldNetwork *network, int frames);
-// One frame of the latest run, as a vector.
+// Adds a frame to the sequence, and says where the caller is to put its features: those of its
+// first bin, with `stride` floats from bin to bin. Allocates nothing.
+float *seld_network_add(SeldNetwork *network, ptrdiff_t *stride);
+// Ends a sequence of at most settings->sequence frames. Allocates nothing.
+void seld_network_end(SeldNetwork *network);
+// One frame of the sequence that ended last, as a vector.
 void seld_network_output(const SeldNetwork *network, int frame, float *vector);

@@ -78,7 +78,7 @@ void seld_bridge_convolve(const ConvolutionShape *shape, const float *weights, c
     Convolution *convolution = convolution_create(*shape, weights, NULL);
     for (int clip = 0; clip < clips; clip++) {
         copy_input(convolution, input, clip);
-        convolution_apply(convolution, shape->capacity, out + clip * output_size(shape),
+        convolution_apply(convolution, shape->capacity, true, out + clip * output_size(shape),
                           (ptrdiff_t)shape->capacity * shape->channels,
                           winners + clip * output_size(shape));
     }

@@ -3,6 +3,7 @@
 import argparse
 import functools
 import sys
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -62,7 +63,9 @@ def _train(given: argparse.Namespace) -> None:
         return functools.partial(draw_loss, network, scenes, stream)
 
     schedule = Schedule(given.steps, 1, given.rate, given.seed, given.jobs)
-    fit(network, make_loss, schedule, given.model.with_suffix(".checkpoint"))
+    # A run must not resume from the weights of other classes, features or microphones.
+    kind = zlib.crc32(f"{network.settings.metadata()}{scenes.mics}".encode())
+    fit(network, make_loss, schedule, given.model.with_suffix(f".{kind:08x}.checkpoint"))
     measure_norms(network, scenes, rng)
     save_model(given.model, network.state_dict(), network.settings.metadata())
     write_reference(given.model, network, draw_clips(scenes, rng, 1, given.sequence)[0][0], rng)

@@ -1,7 +1,8 @@
 """The network's training pass on the node's C kernels, which is several times PyTorch's speed.
 
 It pools before the batch norm, so that only each pool's winner has a gradient. While the norm's
-scale is positive that is the same function, but its statistics are those of the winners.
+scale is positive that is the same function, but its statistics are those of the winners. The norm
+cancels the convolution's bias, so that is left out and must be zero.
 """
 
 import ctypes
@@ -90,13 +91,8 @@ def _block(block: Block, x: Tensor) -> Tensor:
     pooled, norm = _Convolve.apply(x, block.conv.weight, block.pool), block.bn
     with torch.no_grad():
         norm.weight.abs_()
-    # The mean that the norm subtracts makes the convolution's bias idle, so that stays zero.
-    return (
-        norm(pooled.view(1, 1, -1, pooled.shape[3]).permute(0, 3, 1, 2))
-        .permute(0, 2, 3, 1)
-        .view(pooled.shape)
-        .relu()
-    )
+    image = pooled.view(1, 1, -1, pooled.shape[3]).permute(0, 3, 1, 2)
+    return norm(image).permute(0, 2, 3, 1).view(pooled.shape).relu()
 
 
 def _direction(gru: nn.GRU, suffix: str, x: Tensor) -> Tensor:

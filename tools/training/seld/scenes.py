@@ -46,7 +46,7 @@ class Scenes:
     mics: list[list[float]] | None  # None for Ambisonics.
 
 
-def _read_audio(site: Path) -> tuple[Array, _Recording]:
+def read_audio(site: Path) -> tuple[Array, _Recording]:
     recording = _Recording()
     samples = create("seld_bridge_recording", bytes(site), ctypes.byref(recording))
     size = 4 * recording.mic_count * recording.samples
@@ -86,7 +86,7 @@ def _vary(audio: Array, samples: int, rng: Generator) -> Array:
 
 
 def _load(folder: Path, rng: Generator) -> Scenes:
-    audio, recording = _read_audio(folder / "site.yaml")
+    audio, recording = read_audio(folder / "site.yaml")
     classes = (folder / "classes.txt").read_text(encoding="utf-8").splitlines()
     # Another speed would change the delays between microphones. Ambisonics has none.
     samples = round(audio.shape[1] * (rng.choice(SPEEDS) if recording.ambisonic else 1))
