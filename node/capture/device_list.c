@@ -3,6 +3,7 @@
 #include <alsa/asoundlib.h>
 #include <ctype.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -77,6 +78,76 @@ bool device_list_find(const char *name, PaDeviceIndex *device, Error *error) {
                      *inputs ? "the inputs are " : "there are none", inputs);
 }
 
+// The card's number, or -1.
+static int card_of(const char *name) {
+    const char *address = strstr(name, "(hw:");
+    return address ? (int)strtol(address + 4, NULL, 10) : -1;
+}
+
 bool device_is_hardware(PaDeviceIndex device) {
-    return strstr(Pa_GetDeviceInfo(device)->name, "(hw:") != NULL;
+    return card_of(Pa_GetDeviceInfo(device)->name) >= 0;
+}
+
+// Gives `input` the card's id, and its name too if it has none.
+static bool describe_card(int card, Input *input) {
+    char address[16];
+    snprintf(address, sizeof address, "hw:%d", card);
+    snd_ctl_t *control;
+    snd_ctl_card_info_t *about;
+    if (snd_ctl_open(&control, address, 0) < 0)
+        return false;
+    bool known = snd_ctl_card_info_malloc(&about) == 0 && snd_ctl_card_info(control, about) == 0;
+    if (known)
+        snprintf(input->card, sizeof input->card, "%s", snd_ctl_card_info_get_id(about));
+    if (known && !*input->name)
+        snprintf(input->name, sizeof input->name, "%s (hw:%d,0)", snd_ctl_card_info_get_name(about),
+                 card);
+    snd_ctl_card_info_free(about);
+    snd_ctl_close(control);
+    return known;
+}
+
+static int inputs_of_card(int card) {
+    int count = 0;
+    for (PaDeviceIndex index = 0; index < Pa_GetDeviceCount(); index++) {
+        const PaDeviceInfo *info = Pa_GetDeviceInfo(index);
+        count += info->maxInputChannels > 0 && card_of(info->name) == card;
+    }
+    return count;
+}
+
+Input device_describe(PaDeviceIndex device) {
+    const PaDeviceInfo *info = Pa_GetDeviceInfo(device);
+    Input input = {.hardware = device_is_hardware(device), .channels = info->maxInputChannels};
+    snprintf(input.name, sizeof input.name, "%s", info->name);
+    int card = card_of(info->name);
+    // A card's id would not tell its inputs apart.
+    if (card < 0 || inputs_of_card(card) > 1 || !describe_card(card, &input))
+        memcpy(input.card, input.name, sizeof input.card);
+    return input;
+}
+
+// False for a card that has no input.
+static bool describe_absent_card(int card, Input *input) {
+    *input = (Input){.hardware = true};
+    if (!describe_card(card, input))
+        return false;
+    char address[16];
+    snprintf(address, sizeof address, "hw:%d", card);
+    snd_pcm_t *stream;
+    input->failure = -snd_pcm_open(&stream, address, SND_PCM_STREAM_CAPTURE, SND_PCM_NONBLOCK);
+    if (!input->failure)
+        snd_pcm_close(stream);
+    return input->failure != ENOENT;
+}
+
+int device_list_inputs(Input inputs[MAX_INPUTS]) {
+    int count = 0;
+    for (int card = -1; count < MAX_INPUTS && snd_card_next(&card) == 0 && card >= 0;)
+        if (!inputs_of_card(card))
+            count += describe_absent_card(card, &inputs[count]);
+    for (PaDeviceIndex index = 0; index < Pa_GetDeviceCount() && count < MAX_INPUTS; index++)
+        if (Pa_GetDeviceInfo(index)->maxInputChannels > 0)
+            inputs[count++] = device_describe(index);
+    return count;
 }

@@ -40,6 +40,15 @@ class VirtualMicrophone:
             "JACK_DEFAULT_SERVER": folder.name,
         }
 
+    def add_card(self, name, channels):
+        """An input without sound that has, like a card, a fixed number of channels."""
+        bindings = " ".join(f"{i} {{ slave a channel {i} }}" for i in range(channels))
+        with open(self.folder / "alsa.conf", "a") as settings:
+            settings.write(
+                f"pcm.{name} {{ type multi slaves.a {{ pcm default channels {channels} }} "
+                f"bindings {{ {bindings} }} }}\n"
+            )
+
     def _start(self, *command):
         process = subprocess.Popen(command, env=self.environment, stderr=subprocess.DEVNULL)
         self.processes.append(process)
