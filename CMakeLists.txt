@@ -46,6 +46,7 @@ include(cmake/csv.cmake)
 
 add_executable(earshot tools/main.c)
 target_link_libraries(earshot PRIVATE core)
+include(cmake/install.cmake)
 
 # What the training recipe loads: the simulator and the features.
 file(GLOB bridge CONFIGURE_DEPENDS tools/training/*.c)

@@ -1,10 +1,13 @@
 // A subcommand of `earshot`. tools/commands/NAME.c defines `const Command command_NAME`, and the
-// build lists them. Parsing, usage errors and --help all come from the tables.
+// build lists them. Parsing, usage errors, --help, manual pages and shell completion all come from
+// the tables.
 #pragma once
 
 #include <stdio.h>
 
 #include "common/error.h"
+
+#define PROGRAM_SUMMARY "Tells where each sound is, from microphone arrays and networks of them."
 
 enum { MAX_OPTIONS = 32 };
 

@@ -7,7 +7,8 @@
 #include "common/log.h"
 #include "common/simd.h"
 #include "common/text.h"
-#include "tools/command.h"
+#include "tools/completion.h"
+#include "tools/manual.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -23,8 +24,7 @@ static const Command *const commands[] = {
 #undef COMMAND
 
 static void print_overview(FILE *out) {
-    fputs("Usage: earshot COMMAND [ARGUMENTS]\n\n"
-          "Tells where each sound is, from microphone arrays and networks of them.\n\n"
+    fputs("Usage: earshot COMMAND [ARGUMENTS]\n\n" PROGRAM_SUMMARY "\n\n"
           "Commands:\n",
           out);
     for (const Command *const *command = commands; *command; command++)
@@ -65,6 +65,14 @@ static int run_command(int count, char **words, bool help) {
     return EXIT_SUCCESS;
 }
 
+static int write_manuals(const char *folder) {
+    Error error;
+    if (manual_write(commands, folder, &error))
+        return EXIT_SUCCESS;
+    log_error("%s", error.message);
+    return EXIT_FAILURE;
+}
+
 static int run(int count, char **words) {
     if (count <= 0) {
         print_overview(stderr);
@@ -72,6 +80,12 @@ static int run(int count, char **words) {
     }
     if (strcmp(words[0], "--version") == 0) {
         printf("earshot " EARSHOT_VERSION " (%s)\n", simd_name(simd_level()));
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(words[0], "--manuals") == 0 && count == 2)
+        return write_manuals(words[1]);
+    if (strcmp(words[0], "--complete") == 0) {
+        completion_print(commands, count - 1, words + 1);
         return EXIT_SUCCESS;
     }
     if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 &&
