@@ -85,5 +85,5 @@ bool seld_check_site(const Model *model, const Site *site, Error *error) {
                          site->node_count);
     SeldSettings settings;
     return seld_settings_read(model->tensors, &settings, error) &&
-           check_array(&settings, site->nodes, error);
+           (!site->node_count || check_array(&settings, site->nodes, error));
 }

@@ -101,6 +101,11 @@ def test_sites_that_the_model_was_not_trained_for_say_why(earshot, tmp_path):
         assert_refused(run(earshot, "locate", save_site(tmp_path, nodes, **more), *model), cause)
 
 
+def test_bench_says_that_its_arrays_are_not_the_models(earshot):
+    result = run(earshot, "bench", *AMBISONIC)
+    assert result.returncode == 1 and "trained for first-order Ambisonics" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("settings", "negated", "cause"),
     [
