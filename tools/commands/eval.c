@@ -75,7 +75,8 @@ static bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     if (!job->tracks_file && !job->tracks_name && !job->tracks_folder)
         return (job->model = model_from_arguments(arguments, error)) != NULL;
     if (arguments_text(arguments, "model") || arguments_text(arguments, "method") ||
-        arguments_text(arguments, "sources"))
+        arguments_text(arguments, "sources") || arguments_text(arguments, "classes") ||
+        arguments_text(arguments, "only"))
         return error_set(error, "give either stored tracks or the model that is to make them");
     return true;
 }

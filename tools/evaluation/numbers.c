@@ -26,9 +26,13 @@ static int compare_numbers(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+void numbers_sort(Numbers *numbers) {
+    array_sort(numbers->values, numbers->count, sizeof(double), compare_numbers);
+}
+
 double numbers_median(Numbers *numbers) {
     size_t count = numbers->count;
-    array_sort(numbers->values, count, sizeof(double), compare_numbers);
+    numbers_sort(numbers);
     return count ? (numbers->values[(count - 1) / 2] + numbers->values[count / 2]) / 2 : NAN;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 } Numbers;
 
 void numbers_add(Numbers *numbers, double value);
+void numbers_sort(Numbers *numbers);
 // These give NaN for no numbers. The median sorts them.
 double numbers_median(Numbers *numbers);
 double numbers_mean(const Numbers *numbers);

@@ -32,6 +32,7 @@ static const Field fields[] = {
     {METRIC(id_switches_per_minute), KIND_RATE, "Id switches a minute", "ids/min"},
     {METRIC(segment_f_score), KIND_SHARE, "Segment F-score", "class F"},
     {METRIC(segment_error_rate), KIND_SHARE, "Segment error rate", "class ER"},
+    {METRIC(event_f1), KIND_SHARE, "Event F1, by class", "event F1"},
 };
 enum { FIELD_COUNT = sizeof fields / sizeof fields[0], CELL_WIDTH = 10 };
 

@@ -29,6 +29,7 @@ typedef struct {
     int latest_count;
     double segment;
     bool true_classes[MAX_LABELS], found_classes[MAX_LABELS]; // Each by its timeline's index.
+    EventScorer events;
 } Scorer;
 
 static int least(int a, int b) {
@@ -64,12 +65,6 @@ static MarkSet sounding_within(const Scorer *scorer, double seconds) {
             set.marks[set.count++] = mark;
     }
     return set;
-}
-
-static void tally_add(Tally *tally, int right, int found, int wanted) {
-    tally->right += right;
-    tally->extra += found - right;
-    tally->missed += wanted - right;
 }
 
 static void score_counts(Scorer *scorer, const MarkSet *active) {
@@ -176,7 +171,12 @@ static void score_classes(Scorer *scorer, const MarkSet *active) {
         close_segment(scorer);
     scorer->segment = segment;
     note_classes(active, scorer->true_classes);
-    note_classes(&scorer->frames.estimates, scorer->found_classes);
+    const MarkSet *estimates = &scorer->frames.estimates;
+    note_classes(estimates, scorer->found_classes);
+    for (int i = 0; i < active->count && scorer->frames.tracks->class_count; i++)
+        for (int j = 0; j < estimates->count; j++)
+            events_meet(&scorer->events, active->marks[i], estimates->marks[j],
+                        distance(scorer, active->marks[i], estimates->marks[j]) < scorer->gate);
 }
 
 static bool settle_places(Score *score, const Timeline *truth, const Timeline *tracks,
@@ -195,7 +195,7 @@ static bool settle_places(Score *score, const Timeline *truth, const Timeline *t
 
 bool score_add(Score *score, const Timeline *truth, const Timeline *tracks,
                const ScoreOptions *options, Error *error) {
-    Scorer scorer = {.score = score};
+    Scorer scorer = {.score = score, .events = {.truth = truth, .tracks = tracks}};
     if (!settle_places(score, truth, tracks, error) ||
         !frames_start(&scorer.frames, truth, tracks, options->interpolate, error))
         return false;
@@ -210,25 +210,10 @@ bool score_add(Score *score, const Timeline *truth, const Timeline *tracks,
         score_classes(&scorer, &active);
     }
     close_segment(&scorer);
+    events_finish(&scorer.events, &score->events);
     free(scorer.followers);
     score->scenes++;
     return true;
-}
-
-static double ratio(double part, double whole) {
-    return whole > 0 ? part / whole : NAN;
-}
-
-static double tally_precision(Tally tally) {
-    return ratio(tally.right, tally.right + tally.extra);
-}
-
-static double tally_recall(Tally tally) {
-    return ratio(tally.right, tally.right + tally.missed);
-}
-
-static double tally_f1(Tally tally) {
-    return ratio(2 * tally.right, 2 * tally.right + tally.extra + tally.missed);
 }
 
 Metrics score_metrics(Score *score) {
@@ -251,6 +236,7 @@ Metrics score_metrics(Score *score) {
         .id_switches_per_minute = ratio(60.0 * score->switches, score->seconds),
         .segment_f_score = classes ? tally_f1(score->segments) : NAN,
         .segment_error_rate = classes ? ratio(score->segment_errors, true_classes) : NAN,
+        .event_f1 = events_macro_f1(&score->events),
     };
     metrics.median_error = numbers_median(&score->errors);
     return metrics;
@@ -258,5 +244,6 @@ Metrics score_metrics(Score *score) {
 
 void score_clear(Score *score) {
     free(score->errors.values);
+    free(score->events.classes);
     *score = (Score){0};
 }

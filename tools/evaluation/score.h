@@ -1,17 +1,12 @@
 // Scores tracks against truth, over any number of scenes. docs/evaluation.md defines the metrics.
 #pragma once
 
-#include "tools/evaluation/numbers.h"
-#include "tools/evaluation/timeline.h"
+#include "tools/evaluation/events.h"
 
 typedef struct {
     double gate;      // How near a hit must be. 0 gives 20 degrees or 0.5 m.
     bool interpolate; // Move each track in a line between its steps.
 } ScoreOptions;
-
-typedef struct {
-    int64_t right, extra, missed;
-} Tally;
 
 // Start with {0}.
 typedef struct {
@@ -22,6 +17,7 @@ typedef struct {
     int64_t frames, frames_counted_right, pairs, switches, quiet_frames, ghost_frames;
     Tally counts, hits, segments;
     int64_t segment_errors;
+    EventScore events;
 } Score;
 
 // Errors are in degrees or metres, and shares from 0 to 1. NaN where there was nothing to measure.
@@ -30,7 +26,7 @@ typedef struct {
     double precision, recall, f1, frame_recall;
     double located_precision, located_recall, located_f1, ghosts;
     double id_switches, id_switches_per_minute;
-    double segment_f_score, segment_error_rate;
+    double segment_f_score, segment_error_rate, event_f1;
 } Metrics;
 
 // Both timelines are finished. Refuses to mix directions and positions.

@@ -8,6 +8,7 @@
 #include "tools/evaluation/numbers.h"
 
 static const double USUAL_STEP = 0.02, SHORTEST_STEP = 1e-4;
+static const double EVENT_PAUSE = 2;       // Seconds of silence that end an event.
 static const double UNIT_TOLERANCE = 0.02; // Allows for directions rounded to two decimals.
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -24,6 +25,7 @@ void timeline_destroy(Timeline *timeline) {
     free(timeline->path);
     free(timeline->marks);
     free(timeline->moments);
+    free(timeline->event_classes);
     free(timeline);
 }
 
@@ -90,7 +92,7 @@ bool timeline_add_frame(Timeline *timeline, const Frame *frame, Error *error) {
         const Source *source = &frame->sources[i];
         Mark mark = {frame->time, source->id, source->place, (float)source->confidence,
                      .active = true};
-        if (!timeline_add_mark(timeline, mark, NULL, error))
+        if (!timeline_add_mark(timeline, mark, source->class_name, error))
             return false;
     }
     return timeline_add_moment(timeline, frame->time, error);
@@ -147,6 +149,31 @@ static void measure_silences(Timeline *timeline) {
     }
 }
 
+// With the marks in order of source. Where ids repeat, each class has its own events.
+static void number_events(Timeline *timeline) {
+    const Mark *latest[MAX_LABELS + 1] = {0};
+    int votes[MAX_LABELS + 1];
+    for (int i = 0; i < timeline->mark_count; i++) {
+        Mark *mark = &timeline->marks[i];
+        if (!mark->active)
+            continue;
+        const Mark **before = &latest[timeline->repeats ? mark->class_index + 1 : 0];
+        if (*before && (*before)->id == mark->id && mark->time - (*before)->time <= EVENT_PAUSE) {
+            mark->event = (*before)->event;
+        } else {
+            mark->event = timeline->event_count++;
+            timeline->event_classes =
+                array_extend(timeline->event_classes, mark->event, sizeof(int));
+            timeline->event_classes[mark->event] = mark->class_index;
+            memset(votes, 0, (timeline->class_count + 1) * sizeof *votes);
+        }
+        int *leader = &timeline->event_classes[mark->event];
+        if (++votes[mark->class_index + 1] > votes[*leader + 1])
+            *leader = mark->class_index;
+        *before = mark;
+    }
+}
+
 // With the marks in order of time.
 static bool fill_moments(Timeline *timeline, Error *error) {
     array_sort(timeline->moments, timeline->moment_count, sizeof(Moment), compare_moments);
@@ -199,6 +226,7 @@ bool timeline_finish(Timeline *timeline, Error *error) {
     array_sort(timeline->marks, timeline->mark_count, sizeof(Mark), mark_compare_by_source);
     bool ok = number_sources(timeline, &gaps, error);
     measure_silences(timeline);
+    number_events(timeline);
     array_sort(timeline->marks, timeline->mark_count, sizeof(Mark), compare_by_time);
     ok = ok && fill_moments(timeline, error);
     if (!timeline->sparse || !gaps.count) {

@@ -22,6 +22,7 @@ typedef struct {
     bool active;
     int line;      // Where it was read, for messages.
     int source;    // Set by timeline_finish: the ids numbered from 0,
+    int event;     // for an active mark, its source's run of sound,
     float silence; // and the seconds to this source's nearest active mark.
 } Mark;
 
@@ -39,7 +40,8 @@ typedef struct {
     double step;  // Seconds between moments. Where it is 0, timeline_finish finds it.
     Mark *marks;  // In order of time, once finished.
     Moment *moments;
-    int mark_count, moment_count, source_count, class_count;
+    int *event_classes; // Once finished: each event's commonest class, or -1.
+    int mark_count, moment_count, source_count, class_count, event_count;
     char classes[MAX_LABELS][MAX_LABEL];
 } Timeline;
 
