@@ -1,5 +1,6 @@
 #include "aggregator/decoder.h"
 
+#include "aggregator/classes/decoder.h"
 #include "aggregator/music/decoder.h"
 #include "aggregator/paper/decoder.h"
 #include "aggregator/seld/decoder.h"
@@ -10,8 +11,10 @@ Decoder *decoder_create(const Model *model, const Site *site, Error *error) {
     if (!model_check_site(model, site, error))
         return NULL;
     switch (model->family) {
-    case FAMILY_STEERED:
-        return steered_decoder_create(model, site, error);
+    case FAMILY_STEERED: {
+        Decoder *steered = steered_decoder_create(model, site, error);
+        return model->class_tensors ? class_decoder_create(model, site, steered) : steered;
+    }
     case FAMILY_PAPER:
         return paper_decoder_create(model, site, error);
     case FAMILY_SELD:

@@ -235,20 +235,6 @@ static float *read_mono(AudioFile *file, int *count, Error *error) {
     return NULL;
 }
 
-static float *resample_clip(float *clip, int length, int from_rate, int to_rate, int64_t *count,
-                            Error *error) {
-    Resampler *resampler = resampler_create(from_rate, to_rate, 1, error);
-    if (!resampler)
-        return NULL;
-    int room = (int)((int64_t)length * to_rate / from_rate) + 1;
-    float *out = NEW(float, room);
-    int made = resampler_run(resampler, &clip, length, &out, room);
-    float *rest = out + made;
-    *count = made + resampler_run(resampler, NULL, 0, &rest, room - made);
-    resampler_destroy(resampler);
-    return out;
-}
-
 float *audio_file_load_mono(const char *path, int rate, int64_t *count, Error *error) {
     AudioFormat format;
     AudioFile *file = audio_file_open(path, &format, error);
@@ -260,7 +246,7 @@ float *audio_file_load_mono(const char *path, int rate, int64_t *count, Error *e
     *count = length;
     if (!clip || format.rate == rate)
         return clip;
-    float *resampled = resample_clip(clip, length, format.rate, rate, count, error);
+    float *resampled = resampler_run_whole(clip, length, format.rate, rate, count, error);
     free(clip);
     return resampled;
 }

@@ -8,4 +8,4 @@
             ".hidden " #name ", " #name "_end\n" #name ":\n"                                       \
             ".incbin \"" EMBED_ROOT "/" path "\"\n" #name "_end:\n"                                \
             ".popsection\n");                                                                      \
-    extern const char name[], name##_end[]
+    extern const char(name)[], name##_end[]

@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/class_vector.h"
 #include "common/embed.h"
 #include "common/frame.h"
 #include "common/memory.h"
 #include "common/paper.h"
 #include "common/seld.h"
 
-#define FILE_FORMAT "1"
-
 EMBED(builtin_model, "models/steered.safetensors");
+EMBED(builtin_classes, "models/classes.safetensors");
 
 // Raise a method's number when its vectors change their meaning.
 enum { SRP_FINGERPRINT = 0x53525001, MUSIC_FINGERPRINT = 0x4d555301 };
@@ -33,6 +33,12 @@ static bool names_family(const char *name, Family family) {
     return strcasecmp(name, model_family_name(family)) == 0;
 }
 
+// Such a file adds its classes to the built-in steered model.
+static bool holds_classes(const Tensors *tensors) {
+    const char *name = tensors_setting(tensors, "family");
+    return name && strcasecmp(name, CLASSES_FAMILY) == 0;
+}
+
 static bool read_family(const Tensors *tensors, Family *family, Error *error) {
     const char *name = tensors_setting(tensors, "family");
     const char *format = tensors_setting(tensors, "format");
@@ -46,14 +52,15 @@ static bool read_family(const Tensors *tensors, Family *family, Error *error) {
     }
     if (!format || !summed)
         return error_set(error, "its metadata lacks '%s'", format ? "checksum" : "format");
-    if (strcmp(format, FILE_FORMAT) != 0)
-        return error_set(error, "it has format '%.16s', and this release reads format " FILE_FORMAT,
-                         format);
+    if (strcmp(format, MODEL_FORMAT) != 0)
+        return error_set(
+            error, "it has format '%.16s', and this release reads format " MODEL_FORMAT, format);
     *family = names_family(name, FAMILY_PAPER)  ? FAMILY_PAPER
               : names_family(name, FAMILY_SELD) ? FAMILY_SELD
                                                 : FAMILY_STEERED;
-    return names_family(name, *family) ||
-           error_set(error, "its family is '%.32s'; this release knows steered, paper and seld",
+    return names_family(name, *family) || holds_classes(tensors) ||
+           error_set(error,
+                     "its family is '%.32s'; this release knows steered, classes, paper and seld",
                      name);
 }
 
@@ -72,16 +79,31 @@ static bool read_framing(Model *model, Error *error) {
 }
 
 // Takes over `tensors`, which may be NULL after an error.
+static bool add_classes(Model *model, Tensors *tensors, Error *error) {
+    model->class_tensors = tensors;
+    if (!tensors || !class_names_read(tensors, &model->classes, error))
+        return false;
+    model->fingerprint += tensors_fingerprint(tensors);
+    return class_names_find(&model->classes, CLASS_OTHER) >= 0 ||
+           error_set(error, "its classes lack '" CLASS_OTHER "'");
+}
+
+// Likewise.
 static Model *model_from_tensors(Tensors *tensors, Error *error) {
     if (!tensors)
         return NULL;
     Model *model = NEW(Model, 1);
     model->tensors = tensors;
-    if (!read_family(tensors, &model->family, error) || !read_framing(model, error)) {
+    bool ok = read_family(tensors, &model->family, error) && read_framing(model, error);
+    if (ok && holds_classes(tensors)) {
+        model->tensors = tensors_parse(builtin_model, builtin_model_end - builtin_model, error);
+        ok = add_classes(model, tensors, error) && model->tensors;
+    }
+    if (!ok) {
         model_destroy(model);
         return NULL;
     }
-    model->fingerprint = tensors_fingerprint(tensors) + model->family;
+    model->fingerprint += tensors_fingerprint(model->tensors) + model->family;
     return model;
 }
 
@@ -123,9 +145,7 @@ static bool check_choice(const ModelChoice *choice, Error *error) {
     return true;
 }
 
-Model *model_load(const ModelChoice *choice, Error *error) {
-    if (!check_choice(choice, error))
-        return NULL;
+static Model *model_from_choice(const ModelChoice *choice, Error *error) {
     if (choice->method)
         return model_from_method(choice->method, choice->sources, error);
     if (choice->path)
@@ -133,9 +153,29 @@ Model *model_load(const ModelChoice *choice, Error *error) {
     return model_parse(builtin_model, builtin_model_end - builtin_model, error);
 }
 
+static bool add_builtin_classes(Model *model, Error *error) {
+    if (model->family != FAMILY_STEERED)
+        return error_set(error,
+                         "the %s family does not say what sounds are: use the built-in model",
+                         model_family_name(model->family));
+    return add_classes(
+        model, tensors_parse(builtin_classes, builtin_classes_end - builtin_classes, error), error);
+}
+
+Model *model_load(const ModelChoice *choice, Error *error) {
+    Model *model = check_choice(choice, error) ? model_from_choice(choice, error) : NULL;
+    if (model && choice->classes && !model->classes.count && !add_builtin_classes(model, error)) {
+        model_destroy(model);
+        return NULL;
+    }
+    return model;
+}
+
 void model_destroy(Model *model) {
-    if (model)
-        tensors_destroy(model->tensors);
+    if (!model)
+        return;
+    tensors_destroy(model->tensors);
+    tensors_destroy(model->class_tensors);
     free(model);
 }
 

@@ -17,6 +17,10 @@ double random_uniform(Random *random, double low, double high) {
     return low + (high - low) * (double)(random_bits(random) >> 11) * 0x1p-53;
 }
 
+double random_scale(Random *random, double low, double high) {
+    return low * pow(high / low, random_uniform(random, 0, 1));
+}
+
 int random_below(Random *random, int count) {
     return (int)random_uniform(random, 0, count);
 }

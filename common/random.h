@@ -14,6 +14,8 @@ Random random_seed(uint64_t seed, uint64_t stream);
 uint64_t random_bits(Random *random);
 // In [low, high).
 double random_uniform(Random *random, double low, double high);
+// Likewise, and even in its logarithm.
+double random_scale(Random *random, double low, double high);
 // In [0, count).
 int random_below(Random *random, int count);
 double random_normal(Random *random);

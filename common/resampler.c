@@ -54,3 +54,17 @@ int resampler_run(Resampler *resampler, float *const *in, int count, float *cons
     (void)failure;
     return (int)made;
 }
+
+float *resampler_run_whole(float *clip, int length, int from_rate, int to_rate, int64_t *count,
+                           Error *error) {
+    Resampler *resampler = resampler_create(from_rate, to_rate, 1, error);
+    if (!resampler)
+        return NULL;
+    int room = (int)((int64_t)length * to_rate / from_rate) + 1;
+    float *out = NEW(float, room);
+    int made = resampler_run(resampler, &clip, length, &out, room);
+    float *rest = out + made;
+    *count = made + resampler_run(resampler, NULL, 0, &rest, room - made);
+    resampler_destroy(resampler);
+    return out;
+}

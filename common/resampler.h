@@ -19,3 +19,6 @@ void resampler_destroy(Resampler *resampler);
 // Takes all `count` samples of each row of `in`, and returns how many it wrote to each row of
 // `out`. What exceeds `room` comes with the next call. `in` is NULL once the input has ended.
 int resampler_run(Resampler *resampler, float *const *in, int count, float *const *out, int room);
+// A whole clip of one channel at once. The caller frees the result.
+float *resampler_run_whole(float *clip, int length, int from_rate, int to_rate, int64_t *count,
+                           Error *error);

@@ -8,6 +8,7 @@ typedef enum {
     STAGE_FEATURES, // Spectra or onsets.
     STAGE_MASK,
     STAGE_PAIRS, // Correlations, P and packing; for other families, their whole encoder.
+    STAGE_CLASSES,
     STAGE_SUM,   // Unpacking, maps and their sum.
     STAGE_PEAKS, // Search and tracking.
     STAGE_JUDGE, // The judge and the output line; for other families, their whole decoder.

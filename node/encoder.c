@@ -1,5 +1,6 @@
 #include "node/encoder.h"
 
+#include "node/classes/encoder.h"
 #include "node/music/encoder.h"
 #include "node/paper/encoder.h"
 #include "node/seld/encoder.h"
@@ -10,8 +11,12 @@ Encoder *encoder_create(const Model *model, const Site *site, int node, Error *e
     if (!model_check_site(model, site, error))
         return NULL;
     switch (model->family) {
-    case FAMILY_STEERED:
-        return steered_encoder_create(model, site, node, error);
+    case FAMILY_STEERED: {
+        Encoder *steered = steered_encoder_create(model, site, node, error);
+        return model->class_tensors
+                   ? class_encoder_create(model, &site->nodes[node], steered, error)
+                   : steered;
+    }
     case FAMILY_PAPER:
         return paper_encoder_create(model, site, node, error);
     case FAMILY_SELD:

@@ -4,9 +4,6 @@
 
 static bool hide_other_classes(Model *model, const char *list, Error *error) {
     ClassSet shown;
-    if (!model->classes.count)
-        return error_set(error, "the %s family does not say what sounds are",
-                         model_family_name(model->family));
     if (!class_names_choose(&model->classes, list, &shown, error))
         return false;
     model->hidden = ~shown;
@@ -16,7 +13,8 @@ static bool hide_other_classes(Model *model, const char *list, Error *error) {
 Model *model_from_arguments(const Arguments *arguments, Error *error) {
     const char *only = arguments_text(arguments, "only");
     ModelChoice choice = {.path = arguments_text(arguments, "model"),
-                          .method = arguments_text(arguments, "method")};
+                          .method = arguments_text(arguments, "method"),
+                          .classes = only || arguments_text(arguments, "classes")};
     if (!arguments_integer(arguments, "sources", 1, MAX_SOURCES, &choice.sources, error))
         return NULL;
     Model *model = model_load(&choice, error);

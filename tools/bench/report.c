@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
-static const char *const STAGE_NAMES[STAGES] = {"input", "health", "features", "mask",
-                                                "pairs", "sum",    "peaks",    "judge"};
+static const char *const STAGE_NAMES[STAGES] = {"input",   "health", "features", "mask", "pairs",
+                                                "classes", "sum",    "peaks",    "judge"};
 
 static double percent(const Cost *cost, int first, int end) {
     double sum = 0;

@@ -8,12 +8,14 @@
 
 #include "common/audio_file.h"
 #include "common/file.h"
+#include "common/log.h"
 #include "common/memory.h"
 #include "common/model.h"
 #include "common/text.h"
 #include "tools/simulator/signal.h"
 
-enum { KEPT_SAMPLES = 1 << 26, TRIM_BLOCK = 160, TEST_EVERY = 5 };
+enum { KEPT_SAMPLES = 1 << 26, TRIM_BLOCK = 160 };
+#define SILENT_PEAK 2e-4F // The dither of a 16-bit file stays under this.
 
 typedef struct {
     char *path;
@@ -35,13 +37,20 @@ struct Clips {
     int64_t kept;
 };
 
-static bool is_audio(const char *name) {
-    static const char *const endings[] = {".wav",  ".flac", ".ogg", ".oga", ".opus", ".mp3",
-                                          ".aiff", ".aif",  ".au",  ".caf", ".w64",  ".rf64"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (text_ends_with(name, endings[i]))
-            return true;
-    return false;
+static bool ends_with_any(const char *name, const char *const *endings) {
+    while (*endings && !text_ends_with(name, *endings))
+        endings++;
+    return *endings;
+}
+
+static bool is_audio(const char *path) {
+    static const char *const readable[] = {".wav", ".flac", ".ogg", ".oga", ".opus",
+                                           ".mp3", ".aiff", ".aif", ".au",  ".caf",
+                                           ".w64", ".rf64", NULL};
+    static const char *const others[] = {".m4a", ".aac", ".mp4", ".webm", ".wma", ".amr", NULL};
+    if (ends_with_any(path, others))
+        log_warning("%s is left out: convert it to WAV, FLAC, Ogg or MP3", path);
+    return ends_with_any(path, readable);
 }
 
 // Makes room for one more, doubling at each power of two.
@@ -87,7 +96,7 @@ static bool clips_list(Clips *clips, const char *folder, bool classed, Split spl
                 error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
         else if (kind == FTS_D && level == (classed ? 1 : 0))
             clips_add_class(clips, entry->fts_name);
-        else if ((kind == FTS_F || kind == FTS_SLNONE) && is_audio(entry->fts_name))
+        else if ((kind == FTS_F || kind == FTS_SLNONE) && is_audio(entry->fts_path))
             ok = classed && level == 1
                      ? error_set(error, "%s has no class: give each class its own subfolder",
                                  entry->fts_path)
@@ -178,7 +187,8 @@ static bool clip_read(Clip *clip, Error *error) {
     if (!clip->samples)
         return false;
     clip->count = (int)count;
-    if (!SIMD_CALL(signal_standardise)(clip->samples, clip->count)) {
+    if (SIMD_CALL(signal_peak)(clip->samples, clip->count) < SILENT_PEAK ||
+        !SIMD_CALL(signal_standardise)(clip->samples, clip->count)) {
         free(clip->samples);
         error_set(error, "%s is silent", clip->path);
         return false;
@@ -186,6 +196,18 @@ static bool clip_read(Clip *clip, Error *error) {
     clip_trim(clip);
     clip->samples = memory_resize(clip->samples, clip->count, sizeof(float));
     return true;
+}
+
+int clips_count(const Clips *clips, int label) {
+    return clips->classes[label].count;
+}
+
+float *clips_read(const Clips *clips, int label, int index, int *count, Error *error) {
+    Clip clip = {.path = clips->clips[clips->classes[label].first + index].path};
+    if (!clip_read(&clip, error))
+        return NULL;
+    *count = clip.count;
+    return clip.samples;
 }
 
 static bool clips_keep(Clips *clips, Clip *slot, const Clip *clip) {

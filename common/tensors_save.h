@@ -1,0 +1,14 @@
+// Writes what tensors_load reads.
+#pragma once
+
+#include "common/tensors.h"
+
+typedef struct {
+    const char *name;
+    Tensor tensor;
+} NamedTensor;
+
+// `settings` has keys and values by turns, then NULL; `checksum` is added. Replaces the file at one
+// stroke.
+bool tensors_save(const char *path, const NamedTensor *tensors, int count,
+                  const char *const *settings, Error *error);

@@ -1,0 +1,194 @@
+#include "tools/teaching/course.h"
+
+#include <stdlib.h>
+
+#include "common/log.h"
+#include "common/memory.h"
+#include "tools/crew.h"
+#include "tools/progress.h"
+#include "tools/teaching/audition.h"
+#include "tools/teaching/gradient.h"
+#include "tools/teaching/matrices.h"
+#include "tools/teaching/optimiser.h"
+#include "tools/teaching/pool.h"
+
+enum {
+    SCENE_SAMPLES = 6 * SAMPLE_RATE,
+    SHORTEST_CUE = SAMPLE_RATE / 2,
+    LONGEST_CUE = 3 * SAMPLE_RATE
+};
+enum { KEEP_EVERY = 3, MOST_EXAMPLES = 64 }; // Of a scene.
+enum { ROUND_SCENES = 8, ROUND_STEPS = 8 };
+enum { SHARDS = 8, SHARD_PASSES = 3, BATCH = SHARDS * SHARD_PASSES * GRADIENT_PATCHES };
+enum { REPORTS = 10, FIRST_ROUNDS_PER_CLASS = 8 };
+#define FRESH_RATE 0.02F
+#define TUNING_RATE 0.005F // From a network that has been taught before.
+
+typedef struct {
+    Example examples[MOST_EXAMPLES];
+    int count;
+} Harvest;
+
+typedef struct {
+    const Course *course;
+    ClassNetwork *network;
+    Parameters *parameters;
+    Pool pool;
+    Optimiser optimiser;
+    Harvest harvests[ROUND_SCENES];
+    Gradient *shards[SHARDS];
+    Crew *renderers, *learners, *steppers;
+    Random random;
+    uint64_t task_seed; // Of the tasks that are running.
+    float rate;
+} Classroom;
+
+static void keep_example(void *context, const Patch *patch, int label, float strength) {
+    (void)strength;
+    Harvest *harvest = context;
+    if (harvest->count < MOST_EXAMPLES) {
+        harvest->examples[harvest->count].label = label;
+        SIMD_CALL(example_pack)(patch, &harvest->examples[harvest->count++]);
+    }
+}
+
+// Sounds follow one another, each from a new place.
+static void play_lane(Venue *venue, const Library *library, Random *random) {
+    int start = random_below(random, SAMPLE_RATE);
+    while (start + SHORTEST_CUE < venue->samples && venue->play_count < MAX_PLAYS) {
+        double most =
+            fmin(random_uniform(random, SHORTEST_CUE, LONGEST_CUE), venue->samples - start);
+        Cue cue = variation_draw(library, variation_label(library, random), (int)most, random);
+        venue_play(venue, cue, start, random);
+        start += cue.count + random_below(random, SAMPLE_RATE);
+    }
+}
+
+static void render_scene(void *context, int index) {
+    static const int lanes[] = {1, 1, 1, 2, 2, 2, 2, 3};
+    Classroom *room = context;
+    Random random = random_seed(room->task_seed, index);
+    Venue venue;
+    venue_init(&venue, SCENE_SAMPLES, &random);
+    for (int lane = lanes[random_below(&random, sizeof lanes / sizeof *lanes)]; lane > 0; lane--)
+        play_lane(&venue, room->course->library, &random);
+    venue_finish(&venue, &random);
+    room->harvests[index].count = 0;
+    audition_run(room->course->model, &venue, KEEP_EVERY, &random, keep_example,
+                 &room->harvests[index]);
+    venue_release(&venue);
+}
+
+static void learn_shard(void *context, int index) {
+    Classroom *room = context;
+    Gradient *gradient = room->shards[index];
+    Random random = random_seed(room->task_seed, index);
+    gradient_clear(gradient);
+    for (int pass = 0; pass < SHARD_PASSES; pass++) {
+        for (int i = 0; i < GRADIENT_PATCHES; i++)
+            pool_draw(&room->pool, variation_label(room->course->library, &random), &random,
+                      &gradient->patches[i], gradient->shares[i]);
+        gradient_add(gradient, room->network, room->parameters);
+    }
+}
+
+static void step_layer(void *context, int layer) {
+    Classroom *room = context;
+    const LayerParameters *sum = &room->shards[0]->sum.layers[layer];
+    for (int shard = 1; shard < SHARDS; shard++)
+        SIMD_CALL(matrix_mix)
+    (sum->weights, 1, room->shards[shard]->sum.layers[layer].weights, 1,
+     sum->rows * (sum->columns + 1));
+    // A new last layer has further to go than those that are only tuned.
+    float top = room->course->start && layer < CLASS_LAYERS - 1 ? TUNING_RATE : FRESH_RATE;
+    optimiser_step(&room->optimiser, layer, sum, top * room->rate,
+                   &room->parameters->layers[layer]);
+}
+
+static void run_tasks(Classroom *room, Crew *crew, int count) {
+    room->task_seed = random_bits(&room->random);
+    crew_start(crew, count);
+    crew_finish(crew);
+}
+
+static void render_round(Classroom *room) {
+    run_tasks(room, room->renderers, ROUND_SCENES);
+    for (const Harvest *harvest = room->harvests; harvest < room->harvests + ROUND_SCENES;
+         harvest++)
+        for (int i = 0; i < harvest->count; i++)
+            pool_add(&room->pool, &harvest->examples[i]);
+}
+
+static bool stock_up(Classroom *room, Error *error) {
+    const ClassNames *classes = &room->course->library->classes;
+    for (int label = 0, rounds = 0; label < classes->count; label++) {
+        for (; !room->pool.stocks[label].added; rounds++) {
+            if (rounds == FIRST_ROUNDS_PER_CLASS * classes->count)
+                return error_set(error, "the sounds of '%s' cannot be located: they are too short",
+                                 classes->names[label]);
+            render_round(room);
+        }
+    }
+    return true;
+}
+
+// Returns the mean loss.
+static double learn_step(Classroom *room, double share) {
+    room->rate = (float)fmin(fmin(share / 0.02, 1), (1 - share) / 0.7);
+    run_tasks(room, room->learners, SHARDS);
+    run_tasks(room, room->steppers, CLASS_LAYERS);
+    parameters_apply(room->parameters, room->network);
+    double loss = 0;
+    for (int shard = 0; shard < SHARDS; shard++)
+        loss += room->shards[shard]->loss / BATCH;
+    return loss;
+}
+
+static void learn(Classroom *room) {
+    int steps = room->course->steps, reported = 0;
+    Progress progress = progress_start("teaching", steps);
+    double loss = 0;
+    for (int step = 1; step <= steps; step++) {
+        if (step % ROUND_STEPS == 0)
+            render_round(room);
+        loss += learn_step(room, (step - 0.5) / steps);
+        if ((int64_t)step * REPORTS / steps > (int64_t)reported * REPORTS / steps) {
+            progress_finish(&progress);
+            log_info("step %d of %d, loss %.3f", step, steps, loss / (step - reported));
+            reported = step;
+            loss = 0;
+        }
+        progress_update(&progress, step);
+    }
+    progress_finish(&progress);
+}
+
+bool course_run(const Course *course, ClassNetwork *network, Parameters *parameters, Error *error) {
+    Classroom *room = NEW(Classroom, 1);
+    room->course = course;
+    room->network = network;
+    room->parameters = parameters;
+    room->random = random_seed(course->seed, 0);
+    parameters_start(parameters, network, course->start, &room->random);
+    parameters_apply(parameters, network);
+    pool_init(&room->pool, course->library->classes.count);
+    optimiser_init(&room->optimiser, network);
+    for (int shard = 0; shard < SHARDS; shard++)
+        room->shards[shard] = gradient_create(network);
+    int helpers = (int)fmin(course->threads, SHARDS) - 1;
+    room->renderers = crew_create(helpers, render_scene, room);
+    room->learners = crew_create(helpers, learn_shard, room);
+    room->steppers = crew_create(helpers > 0, step_layer, room);
+    bool ok = stock_up(room, error);
+    if (ok)
+        learn(room);
+    crew_destroy(room->renderers);
+    crew_destroy(room->learners);
+    crew_destroy(room->steppers);
+    for (int shard = 0; shard < SHARDS; shard++)
+        gradient_destroy(room->shards[shard]);
+    optimiser_release(&room->optimiser);
+    pool_release(&room->pool);
+    free(room);
+    return ok;
+}
