@@ -118,7 +118,7 @@ bool hello_check(const Wire__Hello *hello, const Model *model, const Site *site,
     if (hello->model != model->fingerprint)
         return error_set(error,
                          "its model is %.16s %016" PRIx64 ", but %s's is %s %016" PRIx64
-                         "; both need the same --model or --method",
+                         "; both need the same --model, --method and --classes",
                          hello->family, hello->model, reader, ours.message.family,
                          model->fingerprint);
     if (!hello->geometry)
