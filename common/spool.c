@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -22,6 +23,7 @@ struct Spool {
     char *filling, *spare;
     size_t size;
     bool writing, stopping, abandoned;
+    bool may_block; // The descriptor has refused a write that must not wait.
     int failure;
 };
 
@@ -114,15 +116,25 @@ void spool_destroy(Spool *spool) {
     }
 }
 
+// Spares waking the thread, where the kernel can promise not to wait: for pipes and sockets. Any
+// failure is left for the thread to meet. Returns how many bytes went.
+static size_t write_at_once(Spool *spool, const void *bytes, size_t size) {
+    if (spool->size || spool->writing || spool->may_block || size > PIPE_BUF)
+        return 0;
+    ssize_t written =
+        pwritev2(spool->descriptor, &(struct iovec){(void *)bytes, size}, 1, -1, RWF_NOWAIT);
+    spool->may_block = written < 0 && errno != EAGAIN;
+    return written < 0 ? 0 : (size_t)written;
+}
+
 bool spool_write(Spool *spool, const void *bytes, size_t size) {
     uv_mutex_lock(&spool->mutex);
     bool fits = !spool->failure && size <= spool->capacity - spool->size;
-    if (fits) {
-        memcpy(spool->filling + spool->size, bytes, size);
-        spool->size += size;
-    }
+    size_t sent = fits ? write_at_once(spool, bytes, size) : size;
+    memcpy(spool->filling + spool->size, (const char *)bytes + sent, size - sent);
+    spool->size += size - sent;
     uv_mutex_unlock(&spool->mutex);
-    if (fits)
+    if (sent < size)
         uv_cond_signal(&spool->filled);
     return fits;
 }

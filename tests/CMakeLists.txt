@@ -28,3 +28,7 @@ foreach(fuzzer ${fuzzers})
     add_test(NAME ${name} COMMAND ${name} ${seeds})
   endif()
 endforeach()
+
+# The sound card that `end_to_end/measure_network.py device` listens to.
+add_library(paced_card MODULE EXCLUDE_FROM_ALL end_to_end/paced_card.c)
+target_link_libraries(paced_card PRIVATE asound)

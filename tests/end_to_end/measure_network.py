@@ -9,6 +9,7 @@ import json
 import os
 import random
 import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -21,6 +22,7 @@ from network import RATE, Network, edit_site, write_site
 from virtual_microphone import VirtualMicrophone
 from wire import read_steps
 
+BUILD = Path(__file__).resolve().parents[2] / "build"
 LOOK_AHEAD = 0.12  # From the instant that a step describes to the end of its audio.
 
 
@@ -101,22 +103,38 @@ def report_usage(processes, seconds):
     print(f"together: {sum(shares):.2f}%")
 
 
+def paced_card(folder, audio):
+    """The environment in which the device `vmic` is paced_card.c, playing `audio`."""
+    subprocess.run(["cmake", "--build", BUILD, "-t", "paced_card"], check=True, capture_output=True)
+    (audio * 32767).astype("<i2").tofile(folder / "card.raw")
+    (folder / "card.conf").write_text(
+        f'pcm_type.paced_card {{ lib "{BUILD}/tests/libpaced_card.so" }}\n'
+        "pcm.vmic { type paced_card }\npcm.default { type null }\n"
+    )
+    return {
+        "ALSA_CONFIG_PATH": str(folder / "card.conf"),
+        "PACED_CARD_AUDIO": str(folder / "card.raw"),
+    }
+
+
 def device(options, folder):
     """The share of a core that a node on a PortAudio device and its aggregator take, with keys."""
     site = long_site(folder, 1, options.seconds + 15)
-
-    def listen(content):
-        del content["room"]
-
+    site = edit_site(site, "device.yaml", lambda content: content.pop("room"))
+    audio = soundfile.read(folder / "long.wav")[0]
     microphone = VirtualMicrophone(folder, 4, RATE)
-    with keyed_network(options.earshot, edit_site(site, "device.yaml", listen)) as network:
+    with keyed_network(options.earshot, site) as network:
         try:
-            microphone.plug_in()
-            microphone.play(soundfile.read(folder / "long.wav")[0])
-            aggregator = network.start("aggregator", network.site, "--listen", network.address)
+            if options.pulse:
+                microphone.plug_in()
+                microphone.play(audio)
+            else:
+                microphone.environment |= paced_card(folder, audio[:RATE])
+            aggregator = network.start("aggregator", site, "--listen", network.address)
             node = network.node("n0", "--device", "vmic", env=microphone.environment)
             aggregator.expect("joined")
             report_usage({"aggregator": aggregator, "node": node}, options.seconds)
+            assert aggregator.frames[-1]["sources"], "the talker was not heard"
         finally:
             microphone.unplug()
 
@@ -293,7 +311,7 @@ def soak(options, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--earshot", default=Path(__file__).resolve().parents[2] / "build/earshot")
+    parser.add_argument("--earshot", default=BUILD / "earshot")
     commands = parser.add_subparsers(required=True)
     for run, defaults in [
         (latency, {"seconds": 120}),
@@ -308,6 +326,8 @@ def main():
         command.set_defaults(run=run)
         for name, default in defaults.items():
             command.add_argument(f"--{name}", type=int, default=default)
+        if run is device:
+            command.add_argument("--pulse", action="store_true", help="through PulseAudio")
         if run is loss:
             command.add_argument("site")
             command.add_argument("--clean", action="store_true", help="without loss and delay")
