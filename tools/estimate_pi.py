@@ -19,16 +19,17 @@ CLOCK_HZ = 1e9
 LENGTHS = (0.512, 1.536)  # Seconds.
 REPEATS = 20  # llvm-mca runs each block as a loop of this many rounds.
 
-Block = tuple[str, tuple[str, ...]]  # Its function, and its instructions' bytes in hexadecimal.
+Block = tuple[str, tuple[str, ...]]  # Its function or library, and its instructions in hexadecimal.
 
 
 def trace(command: list[str]) -> Counter[Block]:
     """How often each block of machine code ran."""
     qemu = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", str(ROOT / "build-sysroot" / "root")]
-    logging = ["-d", "in_asm,exec,nochain", "-D", "/dev/stderr"]
+    logging = ["-d", "in_asm,exec,nochain", "-D", "/dev/stderr", "-E", "LD_DEBUG=files"]
+    libraries: dict[range, str] = {}
     blocks: dict[int, Block] = {}
     runs: Counter[str] = Counter()
-    start, function, code = 0, "", [""]
+    start, function, library, code = 0, "", "", [""]
     with subprocess.Popen(
         qemu + logging + command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -37,11 +38,17 @@ def trace(command: list[str]) -> Counter[Block]:
             if line.startswith("Trace"):
                 runs[line.split("/", 2)[1]] += 1
             elif line.startswith("IN:"):
-                start, function, code = 0, line[3:].strip() or "(libraries)", []
+                start, function, code = 0, line[3:].strip(), []
             elif found := re.match(r"0x(\w+):\s+([0-9a-f]{8})\s", line):
                 start = start or int(found[1], 16)
                 code.append(bytes.fromhex(found[2])[::-1].hex())
-                blocks[start] = (function, tuple(code))
+                function = function or next((n for at, n in libraries.items() if start in at), "")
+                blocks[start] = (function or "(loader)", tuple(code))
+            elif found := re.search(r"file=(\S+?)\.so.*generating link map", line):
+                library = found[1]
+            elif found := re.search(r"base: 0x(\w+) +size: 0x(\w+)", line):
+                base, size = (int(number, 16) for number in found.groups())
+                libraries[range(base, base + size)] = library
     if process.returncode or not blocks:
         raise SystemExit(f"no trace from {' '.join(qemu + command)}")
     counts: Counter[Block] = Counter()
@@ -105,7 +112,7 @@ def main() -> None:
     for block, cost in zip(extra, price(list(extra)), strict=True):
         by_function[block[0]] += round(cost * extra[block] / seconds)
     cycles = by_function.total()
-    for function, part in by_function.most_common(12):
+    for function, part in by_function.most_common(16):
         print(f"{100 * part / cycles:5.1f}%  {function}")
     print(
         f"{instructions / 1e6:.1f} million instructions, {cycles / 1e6:.1f} million cycles a second"
