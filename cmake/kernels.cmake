@@ -10,7 +10,8 @@ function(add_kernels name lanes)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-  add_kernels(neon 4 -march=armv8-a)
+  # Ordered for the slowest core, which cannot reorder instructions itself.
+  add_kernels(neon 4 -march=armv8-a -mtune=cortex-a53)
 else()
   add_kernels(baseline 4)
 endif()

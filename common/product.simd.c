@@ -12,12 +12,25 @@ enum { TILE_ROWS = 4, TILE_PANELS = 1 };
 #else
 enum { TILE_ROWS = 2, TILE_PANELS = 1 };
 #endif
+// NEON multiplies by any lane of a register, so one load brings four factors.
+#ifdef __aarch64__
+enum { FACTORS_BY_QUAD = 1 };
+#else
+enum { FACTORS_BY_QUAD = 0 };
+#endif
 enum { PER_PANEL = SIMD_WIDTH / LANES, MAX_VECTORS = 4 * PER_PANEL };
 
 INLINE Lanes first_sum(const Product *p, ptrdiff_t row, ptrdiff_t column) {
     if (p->start)
         return lanes_load(p->start + row * p->start_stride + column);
     return lanes_all(p->row_bias ? p->row_bias[row] : 0);
+}
+
+INLINE void add_line(const Product *p, const float *line, float factor, int vectors, Lanes *sums) {
+    UNROLL for (ptrdiff_t v = 0; v < vectors; v++) {
+        sums[v] +=
+            factor * lanes_load(line + v / PER_PANEL * p->panel_stride + v % PER_PANEL * LANES);
+    }
 }
 
 INLINE void compute_tile(const Product *p, ptrdiff_t row, ptrdiff_t column, int rows, int panels) {
@@ -30,14 +43,19 @@ INLINE void compute_tile(const Product *p, ptrdiff_t row, ptrdiff_t column, int 
     }
     const float *left = p->left + row * p->left_stride;
     const float *right = p->right + column / SIMD_WIDTH * p->panel_stride;
-    for (ptrdiff_t k = 0; k < p->depth; k++) {
-        const float *line = right + k * p->right_stride;
-        UNROLL for (int r = 0; r < rows; r++) {
-            float factor = left[r * p->left_stride + k];
-            UNROLL for (ptrdiff_t v = 0; v < vectors; v++) {
-                sums[r][v] += factor * lanes_load(line + v / PER_PANEL * p->panel_stride +
-                                                  v % PER_PANEL * LANES);
+    ptrdiff_t k = 0;
+    for (; FACTORS_BY_QUAD && k + 4 <= p->depth; k += 4) {
+        Quad factors[TILE_ROWS];
+        UNROLL for (int r = 0; r < rows; r++) factors[r] = quad_load(left + r * p->left_stride + k);
+        UNROLL for (int i = 0; i < 4; i++) {
+            UNROLL for (int r = 0; r < rows; r++) {
+                add_line(p, right + (k + i) * p->right_stride, factors[r][i], vectors, sums[r]);
             }
+        }
+    }
+    for (; k < p->depth; k++) {
+        UNROLL for (int r = 0; r < rows; r++) {
+            add_line(p, right + k * p->right_stride, left[r * p->left_stride + k], vectors, sums[r]);
         }
     }
     float *out = p->out + row * p->out_stride + column;
