@@ -3,13 +3,14 @@
 #include <fftw3.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
 
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
-Fft *fft_create(int size) {
+static Fft *create(int size, bool packed) {
     Fft *fft = NEW(Fft, 1);
     fft->size = size;
     fft->samples = NEW(float, size);
@@ -17,10 +18,23 @@ Fft *fft_create(int size) {
     fftwf_complex *bins = (fftwf_complex *)fft->spectrum;
     // Measured plans would differ between runs, and so would the last bits of the results.
     pthread_mutex_lock(&planner);
-    fft->forward = fftwf_plan_dft_r2c_1d(size, fft->samples, bins, FFTW_ESTIMATE);
-    fft->inverse = fftwf_plan_dft_c2r_1d(size, bins, fft->samples, FFTW_ESTIMATE);
+    if (packed) {
+        fft->forward = fftwf_plan_dft_1d(size / 2, (fftwf_complex *)fft->samples, bins,
+                                         FFTW_FORWARD, FFTW_ESTIMATE);
+    } else {
+        fft->forward = fftwf_plan_dft_r2c_1d(size, fft->samples, bins, FFTW_ESTIMATE);
+        fft->inverse = fftwf_plan_dft_c2r_1d(size, bins, fft->samples, FFTW_ESTIMATE);
+    }
     pthread_mutex_unlock(&planner);
     return fft;
+}
+
+Fft *fft_create(int size) {
+    return create(size, false);
+}
+
+Fft *fft_create_packed(int size) {
+    return create(size, true);
 }
 
 void fft_destroy(Fft *fft) {

@@ -9,6 +9,9 @@ typedef struct {
 } Fft;
 
 Fft *fft_create(int size);
+// Forward only: takes the even samples as real parts and the odd ones as imaginary, and gives the
+// size / 2 bins of that. FFTW spends half of a real transform on unpacking them, in narrow vectors.
+Fft *fft_create_packed(int size);
 void fft_destroy(Fft *fft);
 
 // From `samples` to `spectrum`.

@@ -13,6 +13,16 @@ typedef float LooseLanes __attribute__((vector_size(LANES * 4), aligned(4), may_
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 
+#if LANES == 16 || defined(__aarch64__)
+enum { REGISTERS = 32 };
+#else
+enum { REGISTERS = 16 };
+#endif
+
+// The vectors in SIMD_WIDTH floats. A core that runs instructions in order waits for every result,
+// unless a loop loads a whole strip before it stores any of it.
+enum { STRIP = SIMD_WIDTH / LANES };
+
 // The few operations that the vector extension lacks, where the instruction set has them.
 #if defined(__AVX512F__) && LANES == 16
 #include <immintrin.h>
@@ -125,6 +135,30 @@ INLINE Lanes lanes_sigmoid(Lanes a) {
 
 INLINE Lanes lanes_tanh(Lanes a) {
     return 2 * lanes_sigmoid(2 * a) - 1;
+}
+
+#if LANES == 16
+#define EACH_LANE(first, step) EIGHT_LANES(first, step), EIGHT_LANES((first) + 8 * (step), step)
+#elif LANES == 8
+#define EACH_LANE EIGHT_LANES
+#else
+#define EACH_LANE FOUR_LANES
+#endif
+#define EIGHT_LANES(first, step) FOUR_LANES(first, step), FOUR_LANES((first) + 4 * (step), step)
+#define FOUR_LANES(first, step)                                                                    \
+    (first), (first) + (step), (first) + 2 * (step), (first) + 3 * (step)
+
+// Of the values of `a` and then `b`, every other one.
+INLINE Lanes lanes_evens(Lanes a, Lanes b) {
+    return __builtin_shufflevector(a, b, EACH_LANE(0, 2));
+}
+
+INLINE Lanes lanes_odds(Lanes a, Lanes b) {
+    return __builtin_shufflevector(a, b, EACH_LANE(1, 2));
+}
+
+INLINE Lanes lanes_reverse(Lanes a) {
+    return __builtin_shufflevector(a, a, EACH_LANE(LANES - 1, -1));
 }
 
 // Four floats whatever the instruction set, for transposing.

@@ -55,7 +55,8 @@ INLINE void compute_tile(const Product *p, ptrdiff_t row, ptrdiff_t column, int 
     }
     for (; k < p->depth; k++) {
         UNROLL for (int r = 0; r < rows; r++) {
-            add_line(p, right + k * p->right_stride, left[r * p->left_stride + k], vectors, sums[r]);
+            add_line(p, right + k * p->right_stride, left[r * p->left_stride + k], vectors,
+                     sums[r]);
         }
     }
     float *out = p->out + row * p->out_stride + column;

@@ -21,8 +21,8 @@ static inline double lag_cosine(int lag) {
 // For microphones `spacing` metres apart.
 void lag_table_init(LagTable *table, Resolution resolution, double spacing);
 
-// From whitened spectra, and a weight for each of their bins, to the first BANDS values of LAGS
-// rows of CHANNELS. Each band is multiplied by its gain.
+// From whitened spectra to the first BANDS values of LAGS rows of CHANNELS. Each band is multiplied
+// by its gain.
 SIMD_DECLARE(void, correlation_compute,
-             (const Spectrum *first, const Spectrum *second, const float *weights,
-              const LagTable *table, const float *gains, float *out));
+             (const Spectrum *first, const Spectrum *second, const LagTable *table,
+              const float *gains, float *out));

@@ -7,19 +7,24 @@ typedef struct {
 } GroupSums;
 
 // A compact pair's phase hardly turns within a group, so its bins are summed before steering.
-static void sum_groups(const Spectrum *first, const Spectrum *second, const float *weights,
-                       GroupSums *sums) {
-    for (int group = 0; group < GROUPS; group += LANES) {
-        ComplexLanes total = {0};
+static void sum_groups(const Spectrum *first, const Spectrum *second, GroupSums *sums) {
+    enum { ABREAST = 2 }; // Vectors, whose eight sums are in flight together.
+    for (int group = 0; group < GROUPS; group += ABREAST * LANES) {
+        Lanes parts[ABREAST][4] = {0};
         UNROLL for (int row = 0; row < STEP_BINS; row += GROUPS) {
-            int at = row + group;
-            ComplexLanes cross =
-                complex_cross(spectrum_lanes(first, at), spectrum_lanes(second, at));
-            total.real += lanes_load(weights + at) * cross.real;
-            total.imaginary += lanes_load(weights + at) * cross.imaginary;
+            UNROLL for (int i = 0; i < ABREAST; i++) {
+                ComplexLanes a = spectrum_lanes(first, row + group + i * LANES);
+                ComplexLanes b = spectrum_lanes(second, row + group + i * LANES);
+                parts[i][0] += a.real * b.real;
+                parts[i][1] += a.imaginary * b.imaginary;
+                parts[i][2] += a.imaginary * b.real;
+                parts[i][3] += a.real * b.imaginary;
+            }
         }
-        lanes_store(sums->real + group, total.real);
-        lanes_store(sums->imaginary + group, total.imaginary);
+        UNROLL for (ptrdiff_t i = 0; i < ABREAST; i++) {
+            lanes_store(sums->real + group + i * LANES, parts[i][0] + parts[i][1]);
+            lanes_store(sums->imaginary + group + i * LANES, parts[i][2] - parts[i][3]);
+        }
     }
 }
 
@@ -40,11 +45,11 @@ static void steer_bands(const GroupSums *sums, const LagTable *table, const floa
     }
 }
 
-void SIMD(correlation_compute)(const Spectrum *first, const Spectrum *second, const float *weights,
-                               const LagTable *table, const float *gains, float *out) {
+void SIMD(correlation_compute)(const Spectrum *first, const Spectrum *second, const LagTable *table,
+                               const float *gains, float *out) {
     GroupSums sums;
     float halves[2][BANDS][HALF_LAGS];
-    sum_groups(first, second, weights, &sums);
+    sum_groups(first, second, &sums);
     steer_bands(&sums, table, gains, halves);
     for (ptrdiff_t lag = 0; lag < HALF_LAGS; lag += 4) {
         for (int band = 0; band < BANDS; band += 4) {

@@ -18,8 +18,15 @@ Spectra *spectra_create(Resolution resolution, int mic_count) {
     spectra->resolution = resolution;
     spectra->mic_count = mic_count;
     spectra->mics = NEW(Spectrum, mic_count);
-    spectra->fft = fft_create(CUTS[resolution].size);
-    fft_hann(spectra->taper, CUTS[resolution].size);
+    int size = CUTS[resolution].size;
+    spectra->fft = fft_create_packed(size);
+    fft_hann(spectra->taper, size);
+    for (int i = 0; i < size; i++)
+        spectra->taper[i] /= 2; // Unpacking doubles the bins.
+    for (int i = 0; i < size / 2; i++) {
+        spectra->cosine[i] = (float)cos(2 * M_PI * (i + 1) / size);
+        spectra->sine[i] = (float)sin(2 * M_PI * (i + 1) / size);
+    }
     return spectra;
 }
 
@@ -42,16 +49,17 @@ void spectra_compute(Spectra *spectra, const Window *window, int length) {
                 const float *samples = window->mics[mic] + first + at;
                 SIMD_CALL(spectrum_taper)(samples, spectra->taper, fft->size, fft->samples);
                 fft_forward(fft);
+                memcpy(fft->spectrum + fft->size, fft->spectrum, 2 * sizeof(float)); // It wraps.
             } else {
                 memset(fft->spectrum, 0, (fft->size + 2) * sizeof(float));
             }
             float *real = spectrum->real + at, *imaginary = spectrum->imaginary + at;
-            SIMD_CALL(spectrum_arrange)(fft->spectrum, resolution, real, imaginary);
+            SIMD_CALL(spectrum_arrange)(spectra, real, imaginary);
         }
     }
 }
 
-void spectra_whiten(Spectra *spectra) {
+void spectra_whiten(Spectra *spectra, const float *weights) {
     for (int mic = 0; mic < spectra->mic_count; mic++)
-        SIMD_CALL(spectrum_whiten)(&spectra->mics[mic]);
+        SIMD_CALL(spectrum_whiten)(&spectra->mics[mic], weights);
 }

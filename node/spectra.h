@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
     float taper[FRAME_SIZE];
+    float cosine[BINS], sine[BINS]; // Of each bin's turn in one sample, from bin 1.
     Resolution resolution;
     int mic_count;
     Spectrum *mics;
@@ -47,12 +48,12 @@ void spectra_destroy(Spectra *spectra);
 // For the usable microphones of a window of `length` samples. Frames that reach past the end of the
 // input are silent, as a cut would sound like a click.
 void spectra_compute(Spectra *spectra, const Window *window, int length);
-// The phase transform: scales every bin to magnitude 1. Silent bins stay 0.
-void spectra_whiten(Spectra *spectra);
+// The weighted phase transform: scales each of STEP_BINS bins to the root of its weight, so that a
+// pair's product has the weight. Silent bins stay 0.
+void spectra_whiten(Spectra *spectra, const float *weights);
 
-SIMD_DECLARE(void, spectrum_whiten, (Spectrum * spectrum));
+SIMD_DECLARE(void, spectrum_whiten, (Spectrum * spectrum, const float *weights));
 SIMD_DECLARE(void, spectrum_taper,
              (const float *samples, const float *taper, int size, float *out));
-// From a transform's interleaved bins to one frame's rows.
-SIMD_DECLARE(void, spectrum_arrange,
-             (const float *bins, Resolution resolution, float *real, float *imaginary));
+// From the packed transform of one frame to its rows.
+SIMD_DECLARE(void, spectrum_arrange, (const Spectra *spectra, float *real, float *imaginary));

@@ -52,9 +52,14 @@ float SIMD(measure_change_residue)(const float *a, const float *b, float gain, i
 int SIMD(measure_flat_tops)(const float *samples, int count, float rail) {
     int whole = (count - 1) / SIMD_WIDTH * SIMD_WIDTH;
     Lanes highs = lanes_all(rail), lows = lanes_all(-rail);
-    for (int i = 0; i < whole; i += LANES) {
-        highs = lanes_max(highs, lanes_load(samples + i));
-        lows = lanes_min(lows, lanes_load(samples + i));
+    for (int at = 0; at < whole; at += SIMD_WIDTH) {
+        Lanes high = lanes_load(samples + at), low = high;
+        UNROLL for (int i = LANES; i < SIMD_WIDTH; i += LANES) {
+            high = lanes_max(high, lanes_load(samples + at + i));
+            low = lanes_min(low, lanes_load(samples + at + i));
+        }
+        highs = lanes_max(highs, high);
+        lows = lanes_min(lows, low);
     }
     float high = rail, low = -rail;
     for (int lane = 0; lane < LANES; lane++) {
@@ -62,9 +67,11 @@ int SIMD(measure_flat_tops)(const float *samples, int count, float rail) {
         low = lows[lane] < low ? lows[lane] : low;
     }
     IntLanes flat = {0};
-    for (int i = 0; i < whole; i += LANES) {
-        Lanes sample = lanes_load(samples + i);
-        flat -= (sample == lanes_load(samples + i + 1)) & ((sample == high) | (sample == low));
+    for (const float *at = samples; at < samples + whole;) {
+        UNROLL for (int i = 0; i < STRIP; i++, at += LANES) {
+            Lanes sample = lanes_load(at);
+            flat -= (sample == lanes_load(at + 1)) & ((sample == high) | (sample == low));
+        }
     }
     return (int)lanes_sum(__builtin_convertvector(flat, Lanes));
 }

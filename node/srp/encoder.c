@@ -45,7 +45,7 @@ static void add_pair(SrpEncoder *encoder, const SrpPair *pair) {
     const Spectrum *mics = encoder->spectra->mics;
     float correlations[LAGS][CHANNELS], curve[LAGS] = {0};
     SIMD_CALL(correlation_compute)
-    (&mics[pair->pair.first], &mics[pair->pair.second], encoder->weights, &pair->table, pair->gains,
+    (&mics[pair->pair.first], &mics[pair->pair.second], &pair->table, pair->gains,
      (float *)correlations);
     for (int band = 0; band < BANDS; band++)
         for (int lag = 0; lag < LAGS; lag++)
@@ -56,7 +56,7 @@ static void add_pair(SrpEncoder *encoder, const SrpPair *pair) {
 static bool step(Encoder *base, const Window *window, float *vector) {
     SrpEncoder *encoder = (SrpEncoder *)base;
     spectra_compute(encoder->spectra, window, encoder->window);
-    spectra_whiten(encoder->spectra);
+    spectra_whiten(encoder->spectra, encoder->weights);
     int used = 0;
     for (const SrpPair *pair = encoder->pairs; pair < encoder->pairs + encoder->pair_count;
          pair++) {

@@ -43,8 +43,7 @@ typedef struct {
 } PairResult;
 
 typedef struct {
-    _Alignas(64) Weights weights;
-    float level_bias[PAIR_WIDTH];
+    _Alignas(64) float level_bias[PAIR_WIDTH];
     Spectra *spectra[RESOLUTIONS];
     PairResult *results;
     int usable_pairs;
@@ -87,7 +86,7 @@ static void run_pair(PairNetwork *network, CompactPair *pair, const Draft *draft
     for (ptrdiff_t i = 0; i < RESOLUTIONS; i++) {
         const Spectrum *mics = draft->spectra[i]->mics;
         SIMD_CALL(correlation_compute)
-        (&mics[pair->mics.first], &mics[pair->mics.second], draft->weights[i], &pair->tables[i],
+        (&mics[pair->mics.first], &mics[pair->mics.second], &pair->tables[i],
          pair->gains + i * BANDS, input + i * BANDS);
     }
     pair_network_step(network, LAGS, (float *)pair->bias, draft->level_bias, pair->state,
@@ -108,12 +107,13 @@ static void run_team(Compact *compact, int number, MicSet usable, Draft *draft) 
 }
 
 static void weigh_bins(Compact *compact, MicSet usable, Draft *draft) {
+    _Alignas(64) Weights weights;
     float levels[CHANNELS];
-    mask_step(compact->mask, draft->spectra, usable, draft->weights, levels);
+    mask_step(compact->mask, draft->spectra, usable, weights, levels);
     stopwatch_lap(STAGE_MASK);
     dense_apply(&compact->layers[LEVEL], levels, CHANNELS, 1, draft->level_bias);
     for (int i = 0; i < RESOLUTIONS; i++)
-        spectra_whiten(draft->spectra[i]);
+        spectra_whiten(draft->spectra[i], weights[i]);
 }
 
 static int count_usable(const Compact *compact, MicSet usable) {

@@ -51,7 +51,7 @@ static void compare_mics(const Spectra *spectra, MicSet usable, int at, int besi
         lanes_store(cues[CUE_UNEVEN] + bin,
                     share_cue(1 - complex_power(in_frequency) / (power * other_power)));
         lanes_store(cues[CUE_UNCOMMON] + bin, share_cue(1 - complex_power(common) * scale));
-        lanes_store(powers + bin, power / count);
+        lanes_store(powers + bin, power * (1 / count));
     }
 }
 

@@ -2,15 +2,18 @@
 
 #include "node/steered/mask_lanes.h"
 
+// Hidden units whose sums stay in registers.
+enum { UNITS = REGISTERS / 8 };
+
 void SIMD(mask_weigh_bins)(const float *layers, float bias, const float *cues, const float *context,
                            float *weights) {
     for (int group = 0; group < GROUPS; group += LANES) {
         Lanes out[MEMBERS];
         UNROLL for (int member = 0; member < MEMBERS; member++) out[member] = lanes_all(bias);
-        for (ptrdiff_t unit = 0; unit < MASK_WIDTH; unit += 2) {
-            Lanes hidden[2][MEMBERS];
-            mask_hidden_pair(layers, cues, context, unit, group, hidden);
-            UNROLL for (ptrdiff_t i = 0; i < 2; i++) {
+        for (ptrdiff_t unit = 0; unit < MASK_WIDTH; unit += UNITS) {
+            Lanes hidden[UNITS][MEMBERS];
+            mask_hidden(layers, cues, context, unit, UNITS, group, hidden);
+            UNROLL for (ptrdiff_t i = 0; i < UNITS; i++) {
                 float factor = layers[(unit + i) * BIN_LAYER_ROW + BIN_CUES];
                 UNROLL for (int member = 0; member < MEMBERS; member++) {
                     out[member] += factor * lanes_max(hidden[i][member], lanes_all(0));
@@ -18,9 +21,11 @@ void SIMD(mask_weigh_bins)(const float *layers, float bias, const float *cues, c
             }
         }
         UNROLL for (ptrdiff_t member = 0; member < MEMBERS; member++) {
-            ptrdiff_t bin = member * GROUPS + group;
-            Lanes keep = lanes_load(cues + BIN_CUES * BINS + bin);
-            lanes_store(weights + bin, keep * lanes_softplus(out[member]));
+            Lanes keep = lanes_load(cues + BIN_CUES * BINS + member * GROUPS + group);
+            out[member] = keep * lanes_softplus(out[member]);
+        }
+        UNROLL for (ptrdiff_t member = 0; member < MEMBERS; member++) {
+            lanes_store(weights + member * GROUPS + group, out[member]);
         }
     }
 }

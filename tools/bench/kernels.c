@@ -35,9 +35,9 @@ static double large_product(const float *zeros, float *out) {
 
 static double correlate(const float *zeros, float *out) {
     const Spectrum *spectra = (const Spectrum *)zeros;
-    const LagTable *table = (const LagTable *)(spectra + 3);
-    SIMD_CALL(correlation_compute)(spectra, spectra + 1, spectra[2].real, table, zeros, out);
-    return 6.0 * STEP_BINS + 2.0 * GROUPS * HALF_LAGS;
+    const LagTable *table = (const LagTable *)(spectra + 2);
+    SIMD_CALL(correlation_compute)(spectra, spectra + 1, table, zeros, out);
+    return 4.0 * STEP_BINS + 2.0 * GROUPS * HALF_LAGS;
 }
 
 static double weigh(const float *zeros, float *out) {

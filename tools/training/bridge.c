@@ -15,6 +15,9 @@ void bridge_features(const float *audio, int mic_count, int samples, int steps, 
     Spectra *current[RESOLUTIONS];
     for (int i = 0; i < RESOLUTIONS; i++)
         current[i] = spectra_create(i, mic_count);
+    float ones[STEP_BINS];
+    for (int i = 0; i < STEP_BINS; i++)
+        ones[i] = 1;
     CueHistory *history = NEW(CueHistory, 1);
     history->aperture = aperture;
     Window window = {.valid = STEP_SPAN, .usable = (MicSet)((1ULL << mic_count) - 1)};
@@ -26,7 +29,7 @@ void bridge_features(const float *audio, int mic_count, int samples, int steps, 
         for (int frame = 0; frame < STEP_FRAMES; frame++)
             SIMD_CALL(cues_compute)(history, current, window.usable, frame, cues++);
         for (int i = 0; i < RESOLUTIONS; i++, spectra += mic_count) {
-            spectra_whiten(current[i]);
+            spectra_whiten(current[i], ones);
             memcpy(spectra, current[i]->mics, mic_count * sizeof *spectra);
         }
     }
@@ -74,24 +77,30 @@ void bridge_correlate(const Spectrum *spectra, int mic_count, int steps, const P
                       const double *spacings, int pair_count, Weights *weights, float *correlations,
                       bool backward) {
     LagTable *tables = NEW(LagTable, RESOLUTIONS * pair_count);
+    Spectrum *weighed = NEW(Spectrum, mic_count);
     static const float gains[BANDS] = {1, 1, 1, 1, 1, 1, 1, 1};
     for (int i = 0; i < RESOLUTIONS * pair_count; i++)
         lag_table_init(&tables[i], i / pair_count, spacings[i % pair_count]);
     for (ptrdiff_t step = 0; step < steps; step++) {
         for (ptrdiff_t k = 0; k < RESOLUTIONS; k++, spectra += mic_count) {
+            for (int mic = 0; !backward && mic < mic_count; mic++) {
+                weighed[mic] = spectra[mic];
+                SIMD_CALL(spectrum_whiten)(&weighed[mic], weights[step][k]);
+            }
             for (int i = 0; i < pair_count; i++) {
-                const Spectrum *first = &spectra[pairs[i].first],
-                               *second = &spectra[pairs[i].second];
+                const Spectrum *mics = backward ? spectra : weighed;
+                const Spectrum *first = &mics[pairs[i].first], *second = &mics[pairs[i].second];
                 const LagTable *table = &tables[k * pair_count + i];
                 float *out = correlations + (step * pair_count + i) * LAGS * CHANNELS + k * BANDS;
                 if (backward)
                     SIMD_CALL(correlation_backward)(first, second, table, out, weights[step][k]);
                 else
                     SIMD_CALL(correlation_compute)
-                (first, second, weights[step][k], table, gains, out);
+                (first, second, table, gains, out);
             }
         }
     }
+    free(weighed);
     free(tables);
 }
 

@@ -69,7 +69,7 @@ void SIMD(mask_bins_backward)(const float *layers, const float *cues, const floa
             add_to(by_layers, (ptrdiff_t)MASK_WIDTH * BIN_LAYER_ROW, by_out[member]);
         }
         for (ptrdiff_t unit = 0; unit < MASK_WIDTH; unit += 2) {
-            mask_hidden_pair(layers, cues, context, unit, group, hidden);
+            mask_hidden(layers, cues, context, unit, 2, group, hidden);
             UNROLL for (int i = 0; i < 2; i++) {
                 unit_backward(layers, cues, unit + i, group, hidden[i], by_out, by_layers,
                               by_context);
