@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "node/capture/capture.h"
 
 bool boards_list(Inputs *inputs, Error *error) {
     if (!device_list_load(error))
@@ -74,12 +73,11 @@ static void explain_failure(int failure, Obstacle *obstacle) {
     snprintf(obstacle->cure, sizeof obstacle->cure, "%s", cure);
 }
 
-bool board_find_obstacle(const Input *input, const SiteNode *node, Obstacle *obstacle) {
+bool board_find_obstacle(const Input *input, const SiteNode *node, int needed, Obstacle *obstacle) {
     if (!input->channels) {
         explain_failure(input->failure, obstacle);
         return true;
     }
-    int needed = node ? capture_expected_channels(node, &(CaptureChoice){0}) : 0;
     if (!node || input->channels >= needed)
         return false;
     const char *firmware = preset_board(node->preset).firmware;

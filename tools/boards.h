@@ -28,7 +28,7 @@ typedef struct {
     char fault[256], cure[256];
 } Obstacle;
 
-// `node` may be NULL. False if there is no obstacle.
-bool board_find_obstacle(const Input *input, const SiteNode *node, Obstacle *obstacle);
+// `node` may be NULL; `needed` is how many channels it asks for. False if there is no obstacle.
+bool board_find_obstacle(const Input *input, const SiteNode *node, int needed, Obstacle *obstacle);
 // Why there may be no input at all.
 const char *boards_absence_cure(void);

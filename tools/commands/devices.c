@@ -12,7 +12,7 @@ static SiteNode node_of(const char *preset) {
 
 static bool find_obstacle(const Input *input, const PresetGuess *guess, Obstacle *obstacle) {
     SiteNode node = guess->count ? node_of(guess->names[0]) : (SiteNode){0};
-    return board_find_obstacle(input, guess->count ? &node : NULL, obstacle);
+    return board_find_obstacle(input, guess->count ? &node : NULL, node.stream_channels, obstacle);
 }
 
 static void print_input(const Input *input) {

@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/text.h"
+#include "common/memory.h"
 #include "tools/boards.h"
 #include "tools/doctor/checks.h"
 #include "tools/doctor/settings.h"
 #include "tools/model_options.h"
+#include "tools/node_options.h"
 
 #define INSTALLED_SITE SETTINGS_FOLDER "/site.yaml"
 
@@ -31,16 +32,11 @@ static int guess_node(const Site *site) {
 }
 
 static bool choose_node(const Site *site, const char *name, int *node, Error *error) {
-    *node = name ? site_find_node(site, name) : guess_node(site);
-    if (*node >= 0)
-        return true;
-    if (!name)
-        return error_set(error, "say which node this is, as in 'earshot doctor %s %s'", site->path,
-                         site->nodes->name);
-    Hint hint = {.word = name};
-    for (int i = 0; i < site->node_count; i++)
-        hint_offer(&hint, site->nodes[i].name);
-    return error_set(error, "%s has no node '%s'; %s", site->path, name, hint_text(&hint));
+    if (name)
+        return node_options_find(site, name, node, error);
+    *node = guess_node(site);
+    return *node >= 0 || error_set(error, "say which node this is, as in 'earshot doctor %s %s'",
+                                   site->path, site->nodes->name);
 }
 
 static bool check_keys(Examination *examination, const char *given, KeyPair *keys) {
@@ -77,18 +73,10 @@ static void check_wall_clock(void) {
 }
 
 static bool read_options(const Arguments *arguments, Examination *examination, Error *error) {
-    const char *connect = arguments_text(arguments, "connect");
-    CaptureChoice *choice = &examination->choice;
-    choice->format = arguments_text(arguments, "format");
-    if (arguments_text(arguments, "device"))
-        choice->device = arguments_text(arguments, "device");
     examination->seconds = 6;
-    return arguments_integer(arguments, "rate", 1, 768000, &choice->rate, error) &&
-           arguments_integer(arguments, "channels", 1, MAX_CHANNELS, &choice->channels, error) &&
-           arguments_number(arguments, "seconds", 1, 3600, &examination->seconds, error) &&
-           (endpoint_parse(connect ? connect : ENDPOINT_DEFAULT, false,
-                           &examination->identity.endpoint, error) ||
-            error_prefix(error, "--connect"));
+    return arguments_number(arguments, "seconds", 1, 3600, &examination->seconds, error) &&
+           node_options_input(arguments, &examination->choice, error) &&
+           node_options_endpoint(arguments, &examination->identity.endpoint, error);
 }
 
 // A site that was not read from a file is a lone board, which has no aggregator.
@@ -152,9 +140,10 @@ static bool examine_board(const Arguments *arguments, Examination *examination, 
     finding_ok("board", "%s; with a site file, keys and aggregator are checked too", node.preset);
     Site *site = site_from_node(&node, "-");
     examination->identity.site = site;
-    examination->choice.device = board.device;
+    site->nodes->device = memory_copy_string(board.device);
+    free(site->nodes->file);
+    site->nodes->file = NULL;
     bool ok = examine(arguments, examination, error);
-    examination->choice.device = NULL;
     site_destroy(site);
     return ok;
 }
@@ -172,12 +161,7 @@ static bool run(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"array", "PRESET", "check only a board of this kind, without a site file"},
     {"seconds", "S", "how long to listen; the default is 6, and Ctrl-C ends it sooner"},
-    {"connect", "ADDRESS", "the aggregator; the default is " ENDPOINT_DEFAULT},
-    {"key", "FILE", "the secret key, if not keys/node-NAME.key beside the site file"},
-    {"device", "NAME", "a sound card, in place of the site file's input"},
-    {"rate", "HZ", "the sample rate of a device or of raw samples on standard input"},
-    {"channels", "N", "their number of channels"},
-    {"format", "NAME", "their sample format, as for 'earshot node'"},
+    NODE_OPTIONS,
     MODEL_OPTIONS,
     {0},
 };

@@ -23,4 +23,5 @@ void check_input(Examination *examination);
 // Whether anything accepts a connection at the address. Waits a few seconds at the most.
 bool check_route(const Endpoint *endpoint, Findings *findings);
 // Whether the named device can be the node's.
-bool check_device(const char *name, const SiteNode *node, Findings *findings);
+bool check_device(const char *name, const SiteNode *node, const CaptureChoice *choice,
+                  Findings *findings);

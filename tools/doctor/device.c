@@ -37,7 +37,8 @@ static void compare_preset(const Input *input, const SiteNode *node) {
                   "'%s' looks like %s, not %s", input->name, names, node->preset);
 }
 
-bool check_device(const char *name, const SiteNode *node, Findings *findings) {
+bool check_device(const char *name, const SiteNode *node, const CaptureChoice *choice,
+                  Findings *findings) {
     Input input;
     Error error;
     if (!find_input(name, &input, &error)) {
@@ -49,7 +50,7 @@ bool check_device(const char *name, const SiteNode *node, Findings *findings) {
     }
     compare_preset(&input, node);
     Obstacle obstacle;
-    if (!board_find_obstacle(&input, node, &obstacle))
+    if (!board_find_obstacle(&input, node, capture_expected_channels(node, choice), &obstacle))
         return true;
     finding_failure(findings, input.channels ? "channels" : "device", obstacle.cure, "'%s': %s",
                     input.name, obstacle.fault);

@@ -187,7 +187,7 @@ void check_input(Examination *examination) {
     const SiteNode *node = &identity->site->nodes[identity->node];
     Findings *findings = &examination->findings;
     const char *device = examination->choice.device ? examination->choice.device : node->device;
-    if (device && !check_device(device, node, findings))
+    if (device && !check_device(device, node, &examination->choice, findings))
         return;
     Error error;
     Capture *capture = capture_open(node, &examination->choice, &error);
