@@ -1,11 +1,12 @@
 # `cmake --install`. Nothing goes into /etc, so no install can touch a site's settings.
 include(GNUInstallDirs)
 set(deploy ${PROJECT_SOURCE_DIR}/deploy)
-set(staging ${PROJECT_BINARY_DIR}/staging)
+set(staging "${PROJECT_BINARY_DIR}/staging-\${run}") # Each install has its own.
 install(TARGETS earshot)
 
 # These are made while installing: only then is the prefix final, and the program surely built.
 install(CODE "
+  string(RANDOM run)
   set(program \"${CMAKE_INSTALL_BINDIR}/earshot\")
   get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
   get_filename_component(program \"\${program}\" ABSOLUTE BASE_DIR \"\${prefix}\")

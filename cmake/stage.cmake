@@ -1,5 +1,4 @@
 # Run by install.cmake's rules: writes the manual pages and the units into ${staging}.
-file(REMOVE_RECURSE ${staging})
 file(MAKE_DIRECTORY ${staging}/man1)
 execute_process(COMMAND ${emulator} ${built} --manuals ${staging}/man1 RESULT_VARIABLE failure)
 if(failure)

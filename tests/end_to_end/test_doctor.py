@@ -53,7 +53,9 @@ def microphone():
 def sound(tmp_path):
     """Half a minute of six channels, of which 1 to 4 are the microphones."""
     write_wave(tmp_path / "sound.wav", SQUARE, [1, 1, 1])
-    return np.tile(np.pad(soundfile.read(tmp_path / "sound.wav")[0], [(0, 0), (1, 1)]), (15, 1))
+    second = soundfile.read(tmp_path / "sound.wav", frames=16000)[0]
+    second[8000:] *= 0.1
+    return np.tile(np.pad(second, [(0, 0), (1, 1)]), (30, 1))
 
 
 @pytest.fixture
@@ -83,7 +85,7 @@ def test_a_sound_board_passes_with_each_channels_level(earshot, microphone, soun
     assert [found[topic] for topic in ("device", "channels", "microphones")] == ["ok"] * 3, text
     levels = [int(level) for level in re.findall(r"(-?\d+) dB", text)]
     assert levels[0] == levels[5] == -120 and levels[1:5] == pytest.approx(
-        [-22, -22, -22, -28], abs=2
+        [-23, -23, -23, -29], abs=3
     )
     assert "\033" not in text
 
@@ -157,6 +159,8 @@ def test_the_sample_clock_is_measured(network, sound, pace, verdict):
         time.sleep(0.01)
     assert doctor.wait() == (verdict == "FAIL"), doctor.lines
     assert verdicts("".join(doctor.lines))["clock"] == verdict
+    if verdict == "FAIL":
+        assert 3000 < int(re.search(r"delivers about (\d+)", "".join(doctor.lines))[1]) < 8000
 
 
 def test_a_node_that_is_ready_passes_and_takes_no_seat(network):

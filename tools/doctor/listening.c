@@ -12,12 +12,7 @@
 #define SILENCE_PATIENCE 5.0 // Seconds for the first audio to come.
 // Crystals are far closer than this, and usual rates are at least 8% apart.
 #define RATE_TOLERANCE 0.04
-#define LEAST_BASELINE 1.5 // Seconds over which the rate must be measured.
-
-// No frame arrives early, so the promptest arrival of a stretch ties its frames to the clock.
-typedef struct {
-    double origin, frames;
-} Tie;
+#define LEAST_SECONDS 4.0 // To measure the rate.
 
 typedef struct {
     Examination *examination;
@@ -36,7 +31,7 @@ typedef struct {
     int summed;
 
     double started, frames;
-    Tie early, late;
+    double origins[4]; // For each quarter of the time, when frame 0 was heard at the latest, or 0.
     int gaps;
 } Listening;
 
@@ -77,14 +72,14 @@ static void examine(Listening *listening, const CaptureBlock *block) {
     }
 }
 
-// Ties the second quarter of the time, when the start's backlog is gone, and the last.
+// No frame arrives early, so the promptest arrival ties the frames to the clock.
 static void time_arrival(Listening *listening, const CaptureBlock *block) {
     listening->frames += block->count;
-    int quarter = (int)(4 * (block->time - listening->started) / listening->examination->seconds);
-    Tie *tie = quarter == 1 ? &listening->early : quarter >= 3 ? &listening->late : NULL;
+    double share = (block->time - listening->started) / listening->examination->seconds;
+    double *earliest = &listening->origins[(int)fmin(fmax(4 * share, 0), 3)];
     double origin = block->time - listening->frames / listening->rate;
-    if (tie && (!tie->frames || origin < tie->origin))
-        *tie = (Tie){origin, listening->frames};
+    if (!*earliest || origin < *earliest)
+        *earliest = origin;
 }
 
 static void finish(Listening *listening) {
@@ -129,16 +124,18 @@ static void on_wake(uv_async_t *wake) {
 }
 
 static void judge_clock(const Listening *listening, Findings *findings) {
-    double nominal = (listening->late.frames - listening->early.frames) / listening->rate;
-    double taken = nominal + listening->late.origin - listening->early.origin;
-    double rate = listening->rate * nominal / taken;
+    // From the second quarter, when the start's backlog is gone, to the last.
+    double early = listening->origins[1], late = listening->origins[3];
+    double seconds = listening->examination->seconds;
+    double rate = listening->rate * (1 - (late - early) / (seconds / 2));
     if (listening->gaps)
         finding_failure(findings, "clock",
                         "stop other heavy programs, and try another USB port or power supply",
                         "the audio broke off %d time%s", listening->gaps,
                         listening->gaps == 1 ? "" : "s");
-    else if (!listening->early.frames || !listening->late.frames || taken < LEAST_BASELINE)
-        finding_doubt("clock", "listen for 6 s or more", "too little audio to measure its rate");
+    else if (!early || !late || seconds < LEAST_SECONDS)
+        finding_doubt("clock", "listen for 4 s or more, to the end",
+                      "too little audio to measure its rate");
     else if (fabs(rate / listening->rate - 1) > RATE_TOLERANCE)
         finding_failure(findings, "clock", "give the card's true rate with --rate",
                         "it claims %d Hz, but delivers about %.0f", listening->rate, rate);
