@@ -13,7 +13,7 @@ Decoder *decoder_create(const Model *model, const Site *site, Error *error) {
     switch (model->family) {
     case FAMILY_STEERED: {
         Decoder *steered = steered_decoder_create(model, site, error);
-        return model->class_tensors ? class_decoder_create(model, site, steered) : steered;
+        return model->classes.count ? class_decoder_create(model, site, steered) : steered;
     }
     case FAMILY_PAPER:
         return paper_decoder_create(model, site, error);

@@ -33,12 +33,6 @@ static bool names_family(const char *name, Family family) {
     return strcasecmp(name, model_family_name(family)) == 0;
 }
 
-// Such a file adds its classes to the built-in steered model.
-static bool holds_classes(const Tensors *tensors) {
-    const char *name = tensors_setting(tensors, "family");
-    return name && strcasecmp(name, CLASSES_FAMILY) == 0;
-}
-
 static bool read_family(const Tensors *tensors, Family *family, Error *error) {
     const char *name = tensors_setting(tensors, "family");
     const char *format = tensors_setting(tensors, "format");
@@ -58,17 +52,23 @@ static bool read_family(const Tensors *tensors, Family *family, Error *error) {
     *family = names_family(name, FAMILY_PAPER)  ? FAMILY_PAPER
               : names_family(name, FAMILY_SELD) ? FAMILY_SELD
                                                 : FAMILY_STEERED;
-    return names_family(name, *family) || holds_classes(tensors) ||
-           error_set(error,
-                     "its family is '%.32s'; this release knows steered, classes, paper and seld",
+    return names_family(name, *family) ||
+           error_set(error, "its family is '%.32s'; this release knows steered, paper and seld",
                      name);
 }
 
-static bool read_framing(Model *model, Error *error) {
-    if (model->family == FAMILY_STEERED) {
-        model->framing = STEERED_FRAMING;
+static bool read_steered(Model *model, Error *error) {
+    model->framing = STEERED_FRAMING;
+    if (!tensors_setting(model->tensors, "classes"))
         return true;
-    }
+    return class_names_read(model->tensors, &model->classes, error) &&
+           (class_names_find(&model->classes, CLASS_OTHER) >= 0 ||
+            error_set(error, "its classes lack '" CLASS_OTHER "'"));
+}
+
+static bool read_settings(Model *model, Error *error) {
+    if (model->family == FAMILY_STEERED)
+        return read_steered(model, error);
     if (model->family == FAMILY_SELD)
         return seld_read_model(model, error);
     PaperSettings settings;
@@ -79,31 +79,16 @@ static bool read_framing(Model *model, Error *error) {
 }
 
 // Takes over `tensors`, which may be NULL after an error.
-static bool add_classes(Model *model, Tensors *tensors, Error *error) {
-    model->class_tensors = tensors;
-    if (!tensors || !class_names_read(tensors, &model->classes, error))
-        return false;
-    model->fingerprint += tensors_fingerprint(tensors);
-    return class_names_find(&model->classes, CLASS_OTHER) >= 0 ||
-           error_set(error, "its classes lack '" CLASS_OTHER "'");
-}
-
-// Likewise.
 static Model *model_from_tensors(Tensors *tensors, Error *error) {
     if (!tensors)
         return NULL;
     Model *model = NEW(Model, 1);
     model->tensors = tensors;
-    bool ok = read_family(tensors, &model->family, error) && read_framing(model, error);
-    if (ok && holds_classes(tensors)) {
-        model->tensors = tensors_parse(builtin_model, builtin_model_end - builtin_model, error);
-        ok = add_classes(model, tensors, error) && model->tensors;
-    }
-    if (!ok) {
+    if (!read_family(tensors, &model->family, error) || !read_settings(model, error)) {
         model_destroy(model);
         return NULL;
     }
-    model->fingerprint += tensors_fingerprint(model->tensors) + model->family;
+    model->fingerprint = tensors_fingerprint(tensors) + model->family;
     return model;
 }
 
@@ -150,21 +135,18 @@ static Model *model_from_choice(const ModelChoice *choice, Error *error) {
         return model_from_method(choice->method, choice->sources, error);
     if (choice->path)
         return model_from_file(choice->path, error);
+    if (choice->classes)
+        return model_parse(builtin_classes, builtin_classes_end - builtin_classes, error);
     return model_parse(builtin_model, builtin_model_end - builtin_model, error);
-}
-
-static bool add_builtin_classes(Model *model, Error *error) {
-    if (model->family != FAMILY_STEERED)
-        return error_set(error,
-                         "the %s family does not say what sounds are: use the built-in model",
-                         model_family_name(model->family));
-    return add_classes(
-        model, tensors_parse(builtin_classes, builtin_classes_end - builtin_classes, error), error);
 }
 
 Model *model_load(const ModelChoice *choice, Error *error) {
     Model *model = check_choice(choice, error) ? model_from_choice(choice, error) : NULL;
-    if (model && choice->classes && !model->classes.count && !add_builtin_classes(model, error)) {
+    if (model && choice->classes && !model->classes.count) {
+        error_set(error,
+                  "%s does not say what sounds are: use the built-in model, or one from "
+                  "`earshot teach`",
+                  choice->path ? choice->path : choice->method);
         model_destroy(model);
         return NULL;
     }
@@ -172,10 +154,8 @@ Model *model_load(const ModelChoice *choice, Error *error) {
 }
 
 void model_destroy(Model *model) {
-    if (!model)
-        return;
-    tensors_destroy(model->tensors);
-    tensors_destroy(model->class_tensors);
+    if (model)
+        tensors_destroy(model->tensors);
     free(model);
 }
 

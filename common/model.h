@@ -9,9 +9,7 @@
 
 enum { SAMPLE_RATE = 16000 }; // Of everything after the resampler.
 
-// Settings in a model file's metadata.
-#define MODEL_FORMAT "1"
-#define CLASSES_FAMILY "classes"
+#define MODEL_FORMAT "1" // In a model file's metadata.
 
 typedef enum { FAMILY_STEERED, FAMILY_PAPER, FAMILY_SRP, FAMILY_MUSIC, FAMILY_SELD } Family;
 
@@ -25,12 +23,11 @@ typedef struct {
 typedef struct {
     Family family;
     Framing framing;
-    uint64_t fingerprint;   // Equal where nodes and aggregator agree on what a vector means.
-    Tensors *tensors;       // NULL for the classical methods.
-    int sources;            // For the classical methods: how many to report; 0 to count them.
-    ClassNames classes;     // None where the model does not say what sounds are.
-    Tensors *class_tensors; // The class network that a steered model runs too, or NULL.
-    ClassSet hidden;        // Classes whose sources the user does not want reported.
+    uint64_t fingerprint; // Equal where nodes and aggregator agree on what a vector means.
+    Tensors *tensors;     // NULL for the classical methods.
+    int sources;          // For the classical methods: how many to report; 0 to count them.
+    ClassNames classes;   // None where the model does not say what sounds are.
+    ClassSet hidden;      // Classes whose sources the user does not want reported.
 } Model;
 
 // What the user asked for: --model, --method, --sources and --classes. All zero gives the built-in
@@ -38,7 +35,7 @@ typedef struct {
 typedef struct {
     const char *path, *method;
     int sources;
-    bool classes; // The built-in ones, unless the model has its own.
+    bool classes; // The model must have them.
 } ModelChoice;
 
 Model *model_load(const ModelChoice *choice, Error *error);

@@ -221,6 +221,14 @@ void tensors_destroy(Tensors *tensors) {
     free(tensors);
 }
 
+int tensors_list(const Tensors *tensors, NamedTensor *list) {
+    int count = 0;
+    for (size_t i = 0; i < tensors->count; i++)
+        if (tensors->entries[i].is_float)
+            list[count++] = (NamedTensor){tensors->entries[i].name, tensors->entries[i].tensor};
+    return count;
+}
+
 const Tensor *tensors_find(const Tensors *tensors, const char *name) {
     for (size_t i = 0; i < tensors->count; i++)
         if (tensors->entries[i].is_float && strcmp(tensors->entries[i].name, name) == 0)

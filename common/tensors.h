@@ -16,6 +16,11 @@ typedef struct {
     const float *values; // Row-major and finite; owned by the Tensors.
 } Tensor;
 
+typedef struct {
+    const char *name;
+    Tensor tensor;
+} NamedTensor;
+
 typedef struct Tensors Tensors;
 
 // Integer and boolean tensors, such as batch norm's counters, are passed over. Where the metadata
@@ -25,6 +30,8 @@ Tensors *tensors_load(const char *path, Error *error);
 Tensors *tensors_parse(const void *bytes, size_t size, Error *error);
 void tensors_destroy(Tensors *tensors);
 
+// Fills `list`, which has room for MAX_TENSORS, and returns how many there are.
+int tensors_list(const Tensors *tensors, NamedTensor *list);
 // NULL where there is none.
 const Tensor *tensors_find(const Tensors *tensors, const char *name);
 const char *tensors_setting(const Tensors *tensors, const char *key);

@@ -3,11 +3,6 @@
 
 #include "common/tensors.h"
 
-typedef struct {
-    const char *name;
-    Tensor tensor;
-} NamedTensor;
-
 // `settings` has keys and values by turns, then NULL; `checksum` is added. Replaces the file at one
 // stroke.
 bool tensors_save(const char *path, const NamedTensor *tensors, int count,

@@ -13,7 +13,7 @@ Encoder *encoder_create(const Model *model, const Site *site, int node, Error *e
     switch (model->family) {
     case FAMILY_STEERED: {
         Encoder *steered = steered_encoder_create(model, site, node, error);
-        return model->class_tensors
+        return model->classes.count
                    ? class_encoder_create(model, &site->nodes[node], steered, error)
                    : steered;
     }

@@ -107,7 +107,7 @@ Encoder *class_encoder_create(const Model *model, const SiteNode *node, Encoder 
     guesser->node = *node;
     guesser->window = model->framing.window;
     guesser->classes = model->classes.count;
-    if (!class_network_bind(&guesser->network, model->class_tensors, guesser->classes, error)) {
+    if (!class_network_bind(&guesser->network, model->tensors, guesser->classes, error)) {
         destroy(&guesser->base);
         return NULL;
     }

@@ -30,7 +30,7 @@ void class_network_init(ClassNetwork *network, int classes) {
     shapes[CLASS_POOLED + 1] =
         (ClassLayer){{1, 1, HIDDEN}, {1, 1, classes}, 1, 1, 1, .inputs = HIDDEN};
     for (int i = 0; i < CLASS_LAYERS; i++)
-        snprintf(shapes[i].name, sizeof shapes[i].name, "layer%d", i + 1);
+        snprintf(shapes[i].name, sizeof shapes[i].name, CLASS_TENSORS "layer%d", i + 1);
 }
 
 bool class_network_bind(ClassNetwork *network, const Tensors *tensors, int classes, Error *error) {

@@ -5,6 +5,7 @@
 #include "common/dense.h"
 #include "node/classes/patch.h"
 
+#define CLASS_TENSORS "classes." // How its tensors' names start.
 enum { CLASS_CONVOLUTIONS = 4, CLASS_POOLED = CLASS_CONVOLUTIONS, CLASS_LAYERS = CLASS_POOLED + 2 };
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     Extent in, out;
     int frames, bands, stride; // A convolution's kernel.
     int inputs;                // The length of a row.
-    char name[16];             // Of its tensors NAME.weight and NAME.bias.
+    char name[32];             // Of its tensors NAME.weight and NAME.bias.
 } ClassLayer;
 
 typedef struct {

@@ -6,6 +6,8 @@
 
 #include "common/file.h"
 #include "common/log.h"
+#include "common/matrix.h"
+#include "node/encoder.h"
 #include "tools/command.h"
 #include "tools/teaching/course.h"
 #include "tools/teaching/exam.h"
@@ -23,6 +25,22 @@ static bool check_output(const char *path, bool force, Error *error) {
         access(folder, W_OK) == 0 || error_set(error, "cannot write %s: %s", path, strerror(errno));
     free(folder);
     return ok;
+}
+
+// Making an encoder checks every tensor that teaching uses.
+static Model *load_base(const char *path, Error *error) {
+    Model *model = model_load(&(ModelChoice){.path = path, .classes = !path}, error);
+    SiteNode pair = {.mic_count = 2, .mics = {{0.1, 0, 0}}, .rotation = mat3_diagonal(1)};
+    Encoder *encoder = NULL;
+    if (model && model->family != FAMILY_STEERED)
+        error_set(error, "%s is of the %s family, and classes are taught to a steered model", path,
+                  model_family_name(model->family));
+    else if (model)
+        encoder = encoder_create(model, &(Site){.node_count = 1, .nodes = &pair}, 0, error);
+    if (!encoder)
+        model_destroy(model);
+    encoder_destroy(encoder);
+    return encoder ? model : NULL;
 }
 
 static void describe(const Library *library) {
@@ -43,7 +61,7 @@ static bool teach(const Course *course, const char *path, Error *error) {
     parameters_init(&parameters, &network);
     describe(course->library);
     bool ok = course_run(course, &network, &parameters, error) &&
-              parameters_save(&parameters, &network, classes, path, error);
+              parameters_save(&parameters, &network, classes, course->model, path, error);
     if (ok) {
         Confusion confusion;
         exam_run(course->library, course->model, &network, course->threads, &confusion);
@@ -66,15 +84,14 @@ static bool run(const Arguments *arguments, Error *error) {
         !arguments_integer(arguments, "threads", 1, 1024, &course.threads, error) ||
         !check_output(path, arguments_text(arguments, "force"), error))
         return false;
+    Model *model = load_base(arguments_text(arguments, "model"), error);
     Library *library =
-        library_load(folder, arguments_text(arguments, "test"), course.threads, error);
-    ModelChoice choice = {.classes = !arguments_text(arguments, "afresh")};
-    Model *model = library ? model_load(&choice, error) : NULL;
-    bool ok = model;
+        model ? library_load(folder, arguments_text(arguments, "test"), course.threads, error)
+              : NULL;
+    bool ok = library;
     if (ok) {
         course.library = library;
         course.model = model;
-        course.start = model->class_tensors;
         course.seed = seed;
         if (!course.steps)
             course.steps = BASE_STEPS + STEPS_PER_CLASS * library->classes.count;
@@ -88,7 +105,7 @@ static bool run(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"test", "FOLDER", "test on these clips, in place of every fifth one"},
     {"steps", "N", "how long to learn (default: 400, and 150 for each class)"},
-    {"afresh", NULL, "start from random weights, in place of the built-in classes' network"},
+    {"model", "FILE", "a steered model to build on, in place of the built-in one with classes"},
     {"seed", "N", "of the simulated rooms (default 1)"},
     {"threads", "N", "how many threads to use (default: one a core)"},
     {"force", NULL, "write over a model that is already there"},

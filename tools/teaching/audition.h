@@ -6,6 +6,6 @@
 
 typedef void AuditionVisit(void *context, const Patch *patch, int label, float strength);
 
-// Visits the patches of about one step in `every`. `model` is the built-in steered one.
+// Visits the patches of about one step in `every`. `model` is a whole steered one.
 void audition_run(const Model *model, const Venue *venue, int every, Random *random,
                   AuditionVisit *visit, void *context);

@@ -100,7 +100,8 @@ static void step_layer(void *context, int layer) {
     (sum->weights, 1, room->shards[shard]->sum.layers[layer].weights, 1,
      sum->rows * (sum->columns + 1));
     // A new last layer has further to go than those that are only tuned.
-    float top = room->course->start && layer < CLASS_LAYERS - 1 ? TUNING_RATE : FRESH_RATE;
+    float top =
+        room->course->model->classes.count && layer < CLASS_LAYERS - 1 ? TUNING_RATE : FRESH_RATE;
     optimiser_step(&room->optimiser, layer, sum, top * room->rate,
                    &room->parameters->layers[layer]);
 }
@@ -169,7 +170,7 @@ bool course_run(const Course *course, ClassNetwork *network, Parameters *paramet
     room->network = network;
     room->parameters = parameters;
     room->random = random_seed(course->seed, 0);
-    parameters_start(parameters, network, course->start, &room->random);
+    parameters_start(parameters, network, course->model, &room->random);
     parameters_apply(parameters, network);
     pool_init(&room->pool, course->library->classes.count);
     optimiser_init(&room->optimiser, network);

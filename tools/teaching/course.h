@@ -6,8 +6,8 @@
 
 typedef struct {
     const Library *library;
-    const Model *model;   // The built-in steered one.
-    const Tensors *start; // A class network to start from, or NULL.
+    const Model
+        *model; // A whole steered one. It finds the sounds, and is the start if it has classes.
     int steps, threads;
     uint64_t seed; // The result depends on it, and not on `threads`.
 } Course;

@@ -14,7 +14,7 @@ typedef struct {
     int counts[MAX_CLASSES][MAX_CLASSES + 1];
 } Confusion;
 
-// `model` is the built-in steered one.
+// `model` is a whole steered one.
 void exam_run(const Library *library, const Model *model, const ClassNetwork *network, int threads,
               Confusion *confusion);
 void confusion_print(const Confusion *confusion, const ClassNames *classes, FILE *out);

@@ -7,7 +7,7 @@
 #include "common/memory.h"
 #include "common/tensors_save.h"
 
-typedef char TensorName[32];
+typedef char TensorName[48];
 
 void parameters_init(Parameters *parameters, const ClassNetwork *network) {
     *parameters = (Parameters){0};
@@ -30,23 +30,29 @@ void parameters_release(Parameters *parameters) {
     free(parameters->values);
 }
 
-static void copy_tensor(float *values, const Tensors *tensors, const char *layer,
-                        const char *part) {
-    TensorName name;
-    snprintf(name, sizeof name, "%s.%s", layer, part);
-    const Tensor *tensor = tensors_find(tensors, name);
+static const char *name_tensor(TensorName name, const ClassNetwork *network, int layer,
+                               const char *part) {
+    snprintf(name, sizeof(TensorName), "%s.%s", network->shapes[layer].name, part);
+    return name;
+}
+
+static void copy_tensor(float *values, const Tensor *tensor) {
     memcpy(values, tensor->values, tensor->count * sizeof *values);
 }
 
-void parameters_start(Parameters *parameters, const ClassNetwork *network, const Tensors *start,
+void parameters_start(Parameters *parameters, const ClassNetwork *network, const Model *base,
                       Random *random) {
     for (int i = 0; i < CLASS_LAYERS - 1; i++) {
         const LayerParameters *layer = &parameters->layers[i];
-        for (int k = 0; k < layer->rows * layer->columns; k++)
-            layer->weights[k] = (float)(random_normal(random) * sqrt(1.0 / layer->columns));
-        if (start) {
-            copy_tensor(layer->weights, start, network->shapes[i].name, "weight");
-            copy_tensor(layer->bias, start, network->shapes[i].name, "bias");
+        TensorName name;
+        if (base->classes.count) {
+            copy_tensor(layer->weights,
+                        tensors_find(base->tensors, name_tensor(name, network, i, "weight")));
+            copy_tensor(layer->bias,
+                        tensors_find(base->tensors, name_tensor(name, network, i, "bias")));
+        } else {
+            for (int k = 0; k < layer->rows * layer->columns; k++)
+                layer->weights[k] = (float)(random_normal(random) * sqrt(1.0 / layer->columns));
         }
     }
 }
@@ -60,24 +66,35 @@ void parameters_apply(const Parameters *parameters, ClassNetwork *network) {
     }
 }
 
+// Those of the locating networks. Returns how many.
+static int list_kept(const Tensors *tensors, NamedTensor *list) {
+    int count = tensors_list(tensors, list), kept = 0;
+    for (int i = 0; i < count; i++)
+        if (strncmp(list[i].name, CLASS_TENSORS, strlen(CLASS_TENSORS)) != 0)
+            list[kept++] = list[i];
+    return kept;
+}
+
 bool parameters_save(const Parameters *parameters, const ClassNetwork *network,
-                     const ClassNames *classes, const char *path, Error *error) {
-    TensorName names[2 * CLASS_LAYERS];
-    NamedTensor tensors[2 * CLASS_LAYERS];
-    for (ptrdiff_t i = 0; i < CLASS_LAYERS; i++) {
+                     const ClassNames *classes, const Model *base, const char *path, Error *error) {
+    TensorName names[CLASS_LAYERS][2];
+    NamedTensor *tensors = NEW(NamedTensor, MAX_TENSORS + 2 * CLASS_LAYERS);
+    int count = list_kept(base->tensors, tensors);
+    for (int i = 0; i < CLASS_LAYERS; i++) {
         const LayerParameters *layer = &parameters->layers[i];
         int outputs = network->shapes[i].out.channels;
-        snprintf(names[2 * i], sizeof *names, "%s.weight", network->shapes[i].name);
-        snprintf(names[2 * i + 1], sizeof *names, "%s.bias", network->shapes[i].name);
-        tensors[2 * i] = (NamedTensor){
-            names[2 * i],
-            {2, {outputs, layer->columns}, (size_t)outputs * layer->columns, layer->weights}};
-        tensors[2 * i + 1] = (NamedTensor){names[2 * i + 1], {1, {outputs}, outputs, layer->bias}};
+        Tensor weights = {
+            2, {outputs, layer->columns}, (size_t)outputs * layer->columns, layer->weights};
+        tensors[count++] = (NamedTensor){name_tensor(names[i][0], network, i, "weight"), weights};
+        tensors[count++] = (NamedTensor){name_tensor(names[i][1], network, i, "bias"),
+                                         {1, {outputs}, outputs, layer->bias}};
     }
     char list[MAX_CLASSES * MAX_CLASS_NAME];
     for (int i = 0, used = 0; i < classes->count; i++)
         used += snprintf(list + used, sizeof list - used, "%s%s", i ? "," : "", classes->names[i]);
-    const char *settings[] = {"family",  CLASSES_FAMILY, "format", MODEL_FORMAT,
-                              "classes", list,           NULL};
-    return tensors_save(path, tensors, 2 * CLASS_LAYERS, settings, error);
+    const char *family = model_family_name(base->family);
+    const char *settings[] = {"family", family, "format", MODEL_FORMAT, "classes", list, NULL};
+    bool ok = tensors_save(path, tensors, count, settings, error);
+    free(tensors);
+    return ok;
 }

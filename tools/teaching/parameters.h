@@ -20,10 +20,12 @@ typedef struct {
 void parameters_init(Parameters *parameters, const ClassNetwork *network);
 void parameters_release(Parameters *parameters);
 
-// First values: random, or for all but the last layer those of `start` where that is not NULL.
-void parameters_start(Parameters *parameters, const ClassNetwork *network, const Tensors *start,
+// First values: those of `base`'s class network, which must be whole, or random ones if it has
+// none. The last layer stays zero.
+void parameters_start(Parameters *parameters, const ClassNetwork *network, const Model *base,
                       Random *random);
 // Makes them the network's weights.
 void parameters_apply(const Parameters *parameters, ClassNetwork *network);
+// Writes a model that locates as `base` does.
 bool parameters_save(const Parameters *parameters, const ClassNetwork *network,
-                     const ClassNames *classes, const char *path, Error *error);
+                     const ClassNames *classes, const Model *base, const char *path, Error *error);
