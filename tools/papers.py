@@ -23,6 +23,14 @@ EVENT_SETS = ["ANSYN", "RESYN", "MANSYN"]
 EVENT_ERRORS = ["0.1 / 4.4 / 7.2", "6.4 / 10.6 / 12.7", "3.5 / 6.8 / 8.0"]
 EVENT_RECALLS = ["96.3 / 83.5 / 67.7", "52.0 / 34.1 / 24.2", "64.0 / 49.9 / 39.8"]
 
+# And SELDnet on MANSYN: each column's key in `earshot eval`, its scale, and the paper's figures.
+SELD_COLUMNS = {
+    "F-score, %": ("segment_f_score", 100, "95.3 / 93.2 / 87.4", "-"),
+    "Error, °": ("hungarian_error", 1, "6.0 / 12.3 / 18.6", EVENT_ERRORS[2]),
+    "Frame recall, %": ("frame_recall", 100, "98.5 / 94.6 / 80.7", EVENT_RECALLS[2]),
+}
+MUSIC = "MUSIC + MDL + filter"
+
 Scores = dict[str, float | None]
 
 
@@ -79,6 +87,11 @@ def talker_rows(options: argparse.Namespace) -> dict[str, list[str]]:
     return rows | {f"Paper: {label}": cells for label, cells in TALKER_FIGURES.items()}
 
 
+def by_overlap(scores: list[Scores], key: str, scale: float = 1) -> str:
+    figures = [figure(each[key], scale) for each in scores]
+    return "-" if set(figures) == {"-"} else " / ".join(figures)
+
+
 def event_rows(options: argparse.Namespace) -> dict[str, list[str]]:
     errors, recalls = [], []
     for name in EVENT_SETS:
@@ -86,14 +99,32 @@ def event_rows(options: argparse.Namespace) -> dict[str, list[str]]:
         for overlap in (1, 2, 3):
             with simulated(options, f"{name}-O{overlap}", "--events", options.events) as scenes:
                 scores.append(score(options, scenes, "--method", "music"))
-        errors.append(" / ".join(figure(each["hungarian_error"]) for each in scores))
-        recalls.append(" / ".join(figure(each["frame_recall"], 100) for each in scores))
+        errors.append(by_overlap(scores, "hungarian_error"))
+        recalls.append(by_overlap(scores, "frame_recall", 100))
     return {
         "Ours: error, °": errors,
         "Paper: error, °": EVENT_ERRORS,
         "Ours: frame recall, %": recalls,
         "Paper: frame recall, %": EVENT_RECALLS,
     }
+
+
+def seld_rows(options: argparse.Namespace) -> dict[str, list[str]]:
+    models = {"SELDnet": options.seldnet, "SELDnet without recurrent layers": options.cnn}
+    methods = {label: ["--model", path] for label, path in models.items() if path}
+    methods[MUSIC] = ["--method", "music"]
+    scores: dict[str, list[Scores]] = {label: [] for label in methods}
+    clips = ["--events", options.events, "--split", "test"]
+    for overlap in (1, 2, 3):
+        with simulated(options, f"MANSYN-O{overlap}", *clips) as scenes:
+            for label, method in methods.items():
+                scores[label].append(score(options, scenes, *method))
+    keys, scales, seldnet, music = zip(*SELD_COLUMNS.values(), strict=True)
+    rows = {
+        f"Ours: {label}": [by_overlap(each, *column) for column in zip(keys, scales, strict=True)]
+        for label, each in scores.items()
+    }
+    return rows | {"Paper: SELDnet": list(seldnet), f"Paper: {MUSIC}": list(music)}
 
 
 def parse_options() -> argparse.Namespace:
@@ -103,12 +134,16 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--speech", type=Path, help="recordings, in place of the built-in voice")
     parser.add_argument("--events", type=Path, help="a folder of class folders, for SELDnet's sets")
     parser.add_argument("--weights", type=Path, help="holds omni.safetensors and rand.safetensors")
+    parser.add_argument("--seldnet", type=Path, help="a model trained on --events, --split train")
+    parser.add_argument("--cnn", type=Path, help="the same without recurrent layers")
     parser.add_argument("--count", type=int, default=60, help="scenes in each set (default 60)")
     parser.add_argument("--seconds", type=float, help="a scene's length, in place of the papers'")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     options.earshot = options.earshot.absolute()
-    needed = [options.earshot, options.speech, options.events]
+    if (options.seldnet or options.cnn) and not options.events:
+        parser.error("--seldnet and --cnn need --events")
+    needed = [options.earshot, options.speech, options.events, options.seldnet, options.cnn]
     if options.weights:
         needed += [options.weights / f"{name}.safetensors" for name in TALKER_SETS.values()]
     for path in needed:
@@ -121,13 +156,17 @@ def main() -> None:
     options = parse_options()
     talkers = talker_rows(options)
     events = event_rows(options) if options.events else None
+    seld = seld_rows(options) if options.seldnet or options.cnn else None
     print(f"Scenes in each set: {options.count}. Seed: {options.seed}.\n")
     print_table("RMS error (median)", list(TALKER_SETS), talkers)
     if events:
         print()
-        print_table("MUSIC + MDL + filter, O1 / O2 / O3", EVENT_SETS, events)
+        print_table(f"{MUSIC}, O1 / O2 / O3", EVENT_SETS, events)
     else:
         print("papers.py: give --events for ANSYN, RESYN and MANSYN too", file=sys.stderr)
+    if seld:
+        print()
+        print_table("MANSYN, held-out clips, O1 / O2 / O3", list(SELD_COLUMNS), seld)
 
 
 if __name__ == "__main__":
