@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "aggregator/fusion.h"
+#include "aggregator/server.h"
 
 #define RECORDING_MAGIC "earshot recording\n"
 enum { RECORDING_VERSION = 1 };
@@ -43,5 +44,7 @@ typedef struct Replay Replay;
 Replay *replay_create(FILE *file, const char *name, const Model *model, const Site *site,
                       Error *error);
 void replay_destroy(Replay *replay);
+// Also hands each join and step to `listener`, which must outlive the replay and cannot end it.
+void replay_listen(Replay *replay, const ServerListener *listener);
 // Returns 1 with the next frame, 0 after the last whole step, or -1 on an error.
 int replay_next(Replay *replay, Frame *frame, Error *error);

@@ -19,7 +19,10 @@ struct Replay {
     const Model *model;
     const Site *site;
     Fusion *fusion;
-    int64_t offset; // Of the record in hand.
+    const ServerListener *listener;
+    uint8_t *copies[MAX_NODES];       // For the listener: of each node's vector,
+    const uint8_t *packed[MAX_NODES]; // and those that the coming step has.
+    int64_t offset;                   // Of the record in hand.
     bool any_joined, any_left_out;
     int nodes[MAX_NODES]; // The site's index of each recorded node.
     RecordHead head;
@@ -60,9 +63,16 @@ Replay *replay_create(FILE *file, const char *name, const Model *model, const Si
 }
 
 void replay_destroy(Replay *replay) {
-    if (replay)
-        fusion_destroy(replay->fusion);
+    if (!replay)
+        return;
+    fusion_destroy(replay->fusion);
+    for (int node = 0; node < MAX_NODES; node++)
+        free(replay->copies[node]);
     free(replay);
+}
+
+void replay_listen(Replay *replay, const ServerListener *listener) {
+    replay->listener = listener;
 }
 
 static bool only_zeros_remain(FILE *file) {
@@ -131,6 +141,20 @@ static bool take_join(Replay *replay, int *node, Error *error) {
         return error_prefix(error, "recorded node '%s'", ours->name);
     *node = index;
     replay->any_joined = true;
+    if (replay->listener) {
+        replay->copies[index] =
+            memory_resize(replay->copies[index], layout_packed_size(&layout), 1);
+        replay->packed[index] = NULL;
+        replay->listener->joined(replay->listener->context, index, &layout);
+    }
+    return true;
+}
+
+static bool take_vector(Replay *replay, int node, Error *error) {
+    if (!fusion_put(replay->fusion, node, replay->content, replay->head.size, error))
+        return false;
+    if (replay->listener)
+        replay->packed[node] = memcpy(replay->copies[node], replay->content, replay->head.size);
     return true;
 }
 
@@ -142,6 +166,10 @@ static bool take_step(Replay *replay, Frame *frame, Error *error) {
         return error_set(error, "a step has no valid time");
     fusion_step(replay->fusion, frame);
     frame->time = time;
+    if (replay->listener) {
+        replay->listener->closed(replay->listener->context, frame, replay->packed);
+        memset(replay->packed, 0, sizeof replay->packed);
+    }
     return true;
 }
 
@@ -156,8 +184,7 @@ static bool take_record(Replay *replay, Frame *frame, Error *error) {
     case RECORD_VECTOR:
         if (*node == NOT_JOINED)
             return error_set(error, "a vector of node number %d, which has not joined", head->node);
-        return *node == LEFT_OUT ||
-               fusion_put(replay->fusion, *node, replay->content, head->size, error);
+        return *node == LEFT_OUT || take_vector(replay, *node, error);
     case RECORD_STEP:
         return take_step(replay, frame, error);
     default:
