@@ -16,6 +16,7 @@ struct Fusion {
     Layout *layouts;
     float **vectors;       // NULL until the node has joined.
     const float **present; // Those of the coming step.
+    bool *doubted;
 };
 
 Fusion *fusion_create(const Model *model, const Site *site, Error *error) {
@@ -33,7 +34,8 @@ Fusion *fusion_create(const Model *model, const Site *site, Error *error) {
                        count,
                        NEW(Layout, count),
                        NEW(float *, count),
-                       NEW(const float *, count)};
+                       NEW(const float *, count),
+                       NEW(bool, count)};
     return fusion;
 }
 
@@ -46,6 +48,7 @@ void fusion_destroy(Fusion *fusion) {
     free(fusion->layouts);
     free(fusion->vectors);
     free(fusion->present);
+    free(fusion->doubted);
     free(fusion);
 }
 
@@ -74,6 +77,8 @@ void fusion_step(Fusion *fusion, Frame *frame) {
     fusion->decoder->step(fusion->decoder, fusion->present, frame);
     frame_keep_classes(frame, ~fusion->hidden);
     zoning_apply(&fusion->zoning, frame);
+    if (frame->change)
+        fusion->doubted[frame->changed_node] = frame->change == NODE_DOUBTED;
     if (frame->change == NODE_DOUBTED)
         log_warning("node '%s' keeps disagreeing with the others, and is left out: check its "
                     "position, its rotation and the order of its channels",
@@ -82,6 +87,10 @@ void fusion_step(Fusion *fusion, Frame *frame) {
         log_info("node '%s' agrees with the others again",
                  fusion->site->nodes[frame->changed_node].name);
     memset(fusion->present, 0, (size_t)fusion->count * sizeof *fusion->present);
+}
+
+bool fusion_doubts(const Fusion *fusion, int node) {
+    return fusion->doubted[node];
 }
 
 const Field *fusion_field(Fusion *fusion) {

@@ -19,5 +19,6 @@ const Layout *fusion_layout(const Fusion *fusion, int node);
 bool fusion_put(Fusion *fusion, int node, const uint8_t *packed, size_t size, Error *error);
 // Fills all of `frame` but its time, and logs a node that the decoder starts or stops doubting.
 void fusion_step(Fusion *fusion, Frame *frame);
+bool fusion_doubts(const Fusion *fusion, int node);
 // The summed likelihood, straight after a step; NULL for a family that has none.
 const Field *fusion_field(Fusion *fusion);

@@ -45,30 +45,6 @@ static char *put_direction(char *out, Vec3 direction) {
     return put_number(out, ", \"elevation\": ", direction_elevation(direction), 2);
 }
 
-static char *put_unobserved(char *out, const Source *source) {
-    static const struct {
-        Unobserved flag;
-        const char *word;
-    } kinds[] = {{UNOBSERVED_SIDE, "\"side\""},
-                 {UNOBSERVED_CONE, "\"cone\""},
-                 {UNOBSERVED_HEIGHT, "\"height\""},
-                 {UNOBSERVED_RANGE, "\"range\""}};
-    const char *gap = "";
-    out = put_text(out, ", \"unobserved\": [");
-    for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
-        if (source->unobserved & kinds[i].flag) {
-            out = put_text(put_text(out, gap), kinds[i].word);
-            gap = ", ";
-        }
-    }
-    out = put_text(out, "]");
-    if (source->unobserved & UNOBSERVED_CONE) {
-        out = put_vec3(out, ", \"cone_axis\": ", source->cone_axis, 5);
-        out = put_number(out, ", \"cone_angle\": ", source->cone_angle, 2);
-    }
-    return out;
-}
-
 static char *put_name(char *out, const char *name) {
     *out++ = '"';
     for (; *name; name++) {
@@ -77,6 +53,23 @@ static char *put_name(char *out, const char *name) {
         *out++ = *name;
     }
     *out++ = '"';
+    return out;
+}
+
+static char *put_unobserved(char *out, const Source *source) {
+    const char *gap = "";
+    out = put_text(out, ", \"unobserved\": [");
+    for (int kind = 0; kind < UNOBSERVED_KINDS; kind++) {
+        if (source->unobserved >> kind & 1) {
+            out = put_name(put_text(out, gap), unobserved_name(kind));
+            gap = ", ";
+        }
+    }
+    out = put_text(out, "]");
+    if (source->unobserved & UNOBSERVED_CONE) {
+        out = put_vec3(out, ", \"cone_axis\": ", source->cone_axis, 5);
+        out = put_number(out, ", \"cone_angle\": ", source->cone_angle, 2);
+    }
     return out;
 }
 

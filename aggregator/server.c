@@ -20,6 +20,8 @@ typedef struct {
     Transport *transport;
     Hub *hub;
     Outputs *outputs;
+    StatusSource source;
+    Feeds *feeds;
     StatusFile *status_file;
     uv_timer_t *alarm, *status_timer;
     uv_signal_t *status_signal;
@@ -84,6 +86,7 @@ static void on_closed(void *context, const Frame *frame, const uint8_t *const *p
         stamped.time += server->unix_origin;
     }
     outputs_step(server->outputs, &stamped, packed, live);
+    feeds_step(server->feeds, &stamped);
     if (server->listener)
         tell_listener(server, &stamped, packed);
     Error error;
@@ -137,15 +140,18 @@ static bool on_admit(void *context, const char *key, const char *address) {
     return false;
 }
 
-static Status take_status(Server *server) {
+static Status take_status(void *context) {
+    Server *server = context;
     follow_wall_clock(server);
     double now = timeline_now(server);
-    return (Status){.site = server->site,
-                    .hub = server->hub,
-                    .counts = outputs_counts(server->outputs),
-                    .now = now,
-                    .origin = server->origin,
-                    .unix_time = now + server->unix_origin};
+    Status status = {.site = server->site,
+                     .hub = server->hub,
+                     .counts = outputs_counts(server->outputs),
+                     .now = now,
+                     .origin = server->origin,
+                     .unix_time = now + server->unix_origin};
+    feeds_report(server->feeds, &status);
+    return status;
 }
 
 static void on_status_timer(uv_timer_t *timer) {
@@ -190,8 +196,12 @@ static bool server_open(Server *server, const Model *model, const ServerSettings
     server->hub = hub_create(model, site, &outputs, error);
     if (server->hub)
         server->transport = transport_listen(loop, &transport, site->node_count, error);
-    // The recording comes late, so that a busy port does not leave a file in the next try's way.
+    server->source = (StatusSource){site, model, server->hub, server, take_status};
     if (server->transport)
+        server->feeds =
+            feeds_create(loop, &settings->feeds, settings->keys, &server->source, error);
+    // The recording comes late, so that a busy port does not leave a file in the next try's way.
+    if (server->feeds)
         server->outputs = outputs_create(model, site, settings->record, !server->listener, error);
     if (!server->outputs || !start_status(server, settings->status, error))
         return false;
@@ -233,6 +243,7 @@ static void server_close(Server *server) {
     service_close(server->alarm);
     service_close(server->status_timer);
     service_close(server->status_signal);
+    feeds_destroy(server->feeds);
     transport_destroy(server->transport);
     outputs_destroy(server->outputs);
     hub_destroy(server->hub);

@@ -1,6 +1,7 @@
 // `earshot aggregator`: the hub between its socket, its clock and its outputs.
 #pragma once
 
+#include "aggregator/feeds.h"
 #include "common/endpoint.h"
 #include "common/frame.h"
 #include "common/keys.h"
@@ -22,6 +23,7 @@ typedef struct {
     const KeyPair *keys;
     const char *record, *status; // Paths.
     const ServerListener *listener;
+    FeedSettings feeds;
 } ServerSettings;
 
 // Runs until the files end, the run fails, or a signal or the listener stops it.

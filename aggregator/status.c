@@ -1,7 +1,6 @@
 #include "aggregator/status.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 #include "common/log.h"
 #include "common/text.h"
@@ -31,9 +30,10 @@ static json_t *describe_node(const Status *status, int node) {
     Attendance attendance = hub_attendance(status->hub, node);
     bool known = member->connected && member->clock.count;
     // clang-format off
-    return json_pack("{ss sb sI so so so so so sI sI sI sI so so}",
+    return json_pack("{ss sb sb sI so so so so so sI sI sI sI so so}",
                      "name", member->node->name,
                      "connected", member->connected,
+                     "doubted", fusion_doubts(hub_fusion(status->hub), node),
                      "joins", (json_int_t)member->joins,
                      "round_trip", number_if(known, member->round_trip),
                      "clock_offset", number_if(known, clock_offset(status, member)),
@@ -49,25 +49,54 @@ static json_t *describe_node(const Status *status, int node) {
     // clang-format on
 }
 
-char *status_format(const Status *status) {
+static json_t *describe_zones(const Status *status) {
+    json_t *zones = json_array();
+    for (int zone = 0; zone < status->site->zone_count; zone++) {
+        json_t *seconds = number_if(true, status->activity->areas[zone].seconds);
+        json_array_append_new(zones, json_pack("{ss sb so}", "name", status->site->zones[zone].name,
+                                               "sound", activity_sounds(status->activity, zone),
+                                               "sound_seconds", seconds));
+    }
+    return zones;
+}
+
+json_t *status_describe(const Status *status) {
     static const char *const modes[] = {
         [HUB_UNDECIDED] = "waiting", [HUB_LIVE] = "live", [HUB_FILES] = "files"};
     json_t *nodes = json_array();
     for (int node = 0; node < status->site->node_count; node++)
         json_array_append_new(nodes, describe_node(status, node));
+    json_t *mqtt = status->has_mqtt ? json_boolean(status->mqtt_connected) : json_null();
     // clang-format off
-    json_t *root = json_pack("{si so ss sI sI sI so}",
-                             "version", STATUS_VERSION,
-                             "time", number_if(true, status->unix_time),
-                             "mode", modes[hub_mode(status->hub)],
-                             "steps", (json_int_t)status->counts.steps,
-                             "dropped_lines", (json_int_t)status->counts.dropped_lines,
-                             "unrecorded_steps", (json_int_t)status->counts.unrecorded_steps,
-                             "nodes", nodes);
+    return json_pack("{si so ss sI sI sI si si sI so so so}",
+                     "version", STATUS_VERSION,
+                     "time", number_if(true, status->unix_time),
+                     "mode", modes[hub_mode(status->hub)],
+                     "steps", (json_int_t)status->counts.steps,
+                     "dropped_lines", (json_int_t)status->counts.dropped_lines,
+                     "unrecorded_steps", (json_int_t)status->counts.unrecorded_steps,
+                     "sources", status->activity->source_count,
+                     "streams", status->streams,
+                     "dropped_events", (json_int_t)status->dropped_events,
+                     "mqtt_connected", mqtt,
+                     "zones", describe_zones(status),
+                     "nodes", nodes);
     // clang-format on
+}
+
+char *status_format(const Status *status) {
+    json_t *root = status_describe(status);
     char *text = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
     json_decref(root);
     return text;
+}
+
+bool status_node_is_well(const Hub *hub, int node) {
+    const Member *member = hub_member(hub, node);
+    bool well = member->connected && member->has_audio && !fusion_doubts(hub_fusion(hub), node);
+    for (int mic = 0; well && mic < member->node->mic_count; mic++)
+        well = member->health[mic] == WIRE__HEALTH__GOOD;
+    return well;
 }
 
 static void log_node(const Status *status, int node) {

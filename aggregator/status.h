@@ -1,8 +1,10 @@
 // The state of the aggregator and of each node, as docs/network.md describes it.
 #pragma once
 
+#include <jansson.h>
 #include <uv.h>
 
+#include "aggregator/activity.h"
 #include "aggregator/hub.h"
 #include "aggregator/outputs.h"
 
@@ -13,10 +15,28 @@ typedef struct {
     double now;       // On the timeline,
     double origin;    // whose start is this on our monotonic clock.
     double unix_time; // Now.
+    const Activity *activity;
+    int streams; // Of server-sent events.
+    int64_t dropped_events;
+    bool has_mqtt, mqtt_connected;
 } Status;
 
-// One JSON object. The caller frees it.
+// A running aggregator, as those see it who report on it.
+typedef struct {
+    const Site *site;
+    const Model *model;
+    const Hub *hub;
+    void *context;
+    Status (*take)(void *context);
+} StatusSource;
+
+// The caller releases each of these.
+json_t *status_describe(const Status *status);
 char *status_format(const Status *status);
+char *status_format_metrics(const Status *status);
+
+// Whether it is connected and trusted, and all of its microphones are good.
+bool status_node_is_well(const Hub *hub, int node);
 // A line for each node.
 void status_log(const Status *status);
 

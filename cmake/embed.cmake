@@ -6,3 +6,4 @@ function(embed source pattern)
 endfunction()
 
 embed(common/model.c models/*.safetensors)
+embed(aggregator/web/content.c aggregator/web/page/*)

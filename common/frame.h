@@ -15,6 +15,10 @@ typedef enum {
     UNOBSERVED_HEIGHT = 4, // The position's z is a guess.
     UNOBSERVED_RANGE = 8,  // The position is a guess along a ray or a surface.
 } Unobserved;
+enum { UNOBSERVED_KINDS = 4 };
+
+// The outputs' word for the flag 1 << kind.
+const char *unobserved_name(int kind);
 
 typedef struct {
     int64_t id;

@@ -1,18 +1,16 @@
 #include "common/keys.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zmq.h>
 
 #include "common/file.h"
+#include "common/secret.h"
 #include "common/text.h"
 
 #define KEY_FILE_TAG "earshot-secret-key"
-enum { KEY_FILE_VERSION = 1, KEY_FILE_LIMIT = 4096 };
+enum { KEY_FILE_VERSION = 1 };
 
 int keys_owner_count(const Site *site) {
     return site->node_count + site->subscriber_count;
@@ -41,21 +39,13 @@ char *keys_path(const Site *site, int owner) {
 bool keys_create(const char *path, KeyPair *keys, Error *error) {
     if (zmq_curve_keypair(keys->public, keys->secret) != 0)
         return error_set(error, "cannot make a key: %s", zmq_strerror(errno));
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return error_set(error, "cannot create %s: %s", path, strerror(errno));
-    bool ok = dprintf(file, KEY_FILE_TAG " %d\n%s\n", KEY_FILE_VERSION, keys->secret) > 0 &&
-              fsync(file) == 0;
-    if (!ok) {
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-        unlink(path);
-    }
-    close(file);
-    return ok;
+    char text[128];
+    snprintf(text, sizeof text, KEY_FILE_TAG " %d\n%s", KEY_FILE_VERSION, keys->secret);
+    return secret_create(path, text, error);
 }
 
 static bool keys_parse(char *text, KeyPair *keys, Error *error) {
-    const char *spaces = " \t\r\n\xef\xbb\xbf"; // With the bytes of a byte order mark.
+    const char *spaces = " \t\r\n";
     char *rest;
     const char *tag = strtok_r(text, spaces, &rest), *version = strtok_r(NULL, spaces, &rest);
     const char *secret = strtok_r(NULL, spaces, &rest);
@@ -71,11 +61,7 @@ static bool keys_parse(char *text, KeyPair *keys, Error *error) {
 }
 
 bool keys_load(const char *path, KeyPair *keys, Error *error) {
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IRWXO))
-        return error_set(error, "the secret key %s is open to every user; 'chmod 600' it", path);
-    size_t size;
-    char *text = file_load(path, KEY_FILE_LIMIT, &size, error);
+    char *text = secret_load(path, "the secret key", error);
     bool ok = text && (keys_parse(text, keys, error) || error_prefix(error, "%s", path));
     free(text);
     return ok;

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
+from feeds import zoned_site
+from network import PATIENCE, Network
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -24,3 +26,17 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared")
     return folder
+
+
+@pytest.fixture
+def brief(earshot, tmp_path):
+    """The network of a site with zones and short files."""
+    with Network(earshot, zoned_site(tmp_path, 2)) as network:
+        yield network
+
+
+@pytest.fixture
+def live(earshot, tmp_path):
+    """The same with files that outlast any test that passes."""
+    with Network(earshot, zoned_site(tmp_path, PATIENCE)) as network:
+        yield network

@@ -152,7 +152,7 @@ class Network(contextlib.AbstractContextManager):
 
     def aggregator(self, *words, site=None, **options):
         self.status_path.unlink(missing_ok=True)
-        usual = ["--listen", self.address, "--status", self.status_path]
+        usual = ["--listen", self.address, "--status", self.status_path, "--page", "0"]
         return self.start("aggregator", site or self.site, *usual, *words, **options)
 
     def node(self, name, *words, site=None, address=None, **options):

@@ -2,12 +2,14 @@
 
 import contextlib
 import fcntl
+import json
 import os
 import pty
 import re
 import signal
 import struct
 import termios
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -30,9 +32,9 @@ def start(earshot, tmp_path):
     """Starts a demo, and afterwards checks that no process of it is left."""
     started = []
 
-    def start(seconds, variables=None, **options):
+    def start(seconds, variables=None, words=(), **options):
         environment = os.environ | {"TMPDIR": str(tmp_path)} | (variables or {})
-        command = [earshot, "demo", "--seconds", seconds]
+        command = [earshot, "demo", "--seconds", seconds, *words]
         started.append(Process(command, env=environment, **options))
         return started[-1]
 
@@ -44,7 +46,7 @@ def start(earshot, tmp_path):
 
 def start_and_wait_for_rows(start):
     demo = start(15)
-    wait_until(lambda: len(demo.lines) > 3, lambda: demo.log)
+    wait_until(lambda: len(demo.lines) > 4, lambda: demo.log)
     return demo
 
 
@@ -86,6 +88,19 @@ def test_a_signal_ends_five_real_processes_and_their_files(start, tmp_path, numb
     demo.signal(number)
     demo.ends(-number)
     assert not list(tmp_path.iterdir()) and not players(tmp_path)
+
+
+def test_it_serves_the_page_lap_after_lap(start):
+    demo = start(2, words=["--loop"])
+    url = wait_until(lambda: re.search(r"live at (\S+)", "".join(demo.lines)), lambda: demo.log)[1]
+
+    def read(path):
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + path) as reply:
+            return reply.read()
+
+    assert b"<title>Earshot" in read("")
+    wait_until(lambda: all(node["joins"] >= 2 for node in json.loads(read("status"))["nodes"]))
+    assert json.loads(read("status"))["zones"][0]["name"] == "sofa"
 
 
 def test_its_processes_die_with_it(start, tmp_path):

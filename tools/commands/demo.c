@@ -23,7 +23,7 @@ typedef struct {
     Walk walk;
     Cast cast;
     char *site_path;
-    char address[128];
+    char address[128], page[512];
     double start; // The Unix time at which the walk begins.
     View *view;
     bool over;
@@ -52,14 +52,20 @@ static bool start_player(Demo *demo, const char *role, const char **words, Error
 }
 
 static bool start_aggregator(Demo *demo, Error *error) {
-    const char *words[16] = {"aggregator", demo->site_path, "--listen", "tcp://127.0.0.1:*"};
+    const char *words[CAST_WORDS] = {"aggregator", demo->site_path, "--listen",
+                                     "tcp://127.0.0.1:*"};
+    const char *page = arguments_text(demo->arguments, "page");
+    words[4] = page ? "--page" : NULL;
+    words[5] = page;
     if (!start_player(demo, "the aggregator", words, error))
         return false;
     for (double end = service_now() + PATIENCE; service_now() < end;) {
         if (!cast_wait(&demo->cast, 1, error))
             return false;
-        for (const char *line; (line = cast_next_log(&demo->cast));)
+        for (const char *line; (line = cast_next_log(&demo->cast));) {
+            sscanf(line, "earshot: the live page is at %511[^\n]", demo->page);
             sscanf(line, "earshot: listening on %127s", demo->address);
+        }
         if (*demo->address || demo->cast.stop_signal)
             return true;
     }
@@ -72,8 +78,8 @@ static bool start_nodes(Demo *demo, Error *error) {
     snprintf(start, sizeof start, "%.6f", demo->start);
     for (int node = 0; node < demo->walk.site->node_count; node++) {
         const char *name = demo->walk.site->nodes[node].name;
-        const char *words[16] = {"node",        demo->site_path, name,         "--connect",
-                                 demo->address, "--realtime",    "--start-at", start};
+        const char *words[CAST_WORDS] = {"node",        demo->site_path, name,         "--connect",
+                                         demo->address, "--realtime",    "--start-at", start};
         snprintf(role, sizeof role, "node '%s'", name);
         if (!start_player(demo, role, words, error))
             return false;
@@ -136,10 +142,15 @@ static bool perform(Demo *demo, const char *folder, Error *error) {
     if (demo->cast.stop_signal)
         return true;
     printf("Four node processes report to an aggregator at %s.\n", demo->address);
-    if (!start_nodes(demo, error))
-        return false;
+    if (*demo->page)
+        printf("Watch it live at %s\n", demo->page);
     demo->view = view_create(walk);
-    return watch(demo, error) &&
+    fflush(stdout);
+    bool ok, loop = arguments_text(demo->arguments, "loop");
+    do
+        ok = start_nodes(demo, error) && watch(demo, error);
+    while (ok && loop && demo->cast.running == 1 && !demo->over && !demo->cast.stop_signal);
+    return ok &&
            (view_summarise(demo->view) || demo->over || demo->cast.stop_signal ||
             error_set(error, "the talker was never found: is this computer too busy to keep up?"));
 }
@@ -200,6 +211,8 @@ static bool run(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"seconds", "S", "how long the talker walks; the default is 24, one lap"},
     {"seed", "N", "another voice and other noise"},
+    {"loop", NULL, "walk again and again, until Ctrl-C"},
+    {"page", "ADDRESS", "where the live page is, as for 'earshot aggregator'"},
     MODEL_OPTIONS,
     {0},
 };
@@ -209,10 +222,11 @@ const Command command_demo = {
     .summary =
         "Follow a talker through a simulated room.\n"
         "Starts four nodes and an aggregator on this computer, and shows their track against\n"
-        "the truth. It needs no sound card, and leaves nothing behind.",
+        "the truth, here and on a live page. It needs no sound card, and leaves nothing behind.",
     .operands = "",
     .options = options,
     .example = "earshot demo\n"
+               "earshot demo --loop\n"
                "earshot demo --method srp --seconds 10",
     .run = run,
 };

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_WORDS = 24, EXEC_FAILED = 127 };
+enum { EXEC_FAILED = 127 };
 
 static bool open_pipe(LinePipe *pipe) {
     return pipe2(pipe->ends, O_CLOEXEC) == 0 && fcntl(pipe->ends[0], F_SETFL, O_NONBLOCK) == 0;
@@ -88,8 +88,8 @@ static _Noreturn void become_player(const Cast *cast, pid_t parent, const char *
 
 bool cast_start(Cast *cast, const char *role, const char *const *words, Error *error) {
     char program[PATH_MAX] = "";
-    const char *line[MAX_WORDS + 2] = {program};
-    for (int i = 0; i < MAX_WORDS && words[i]; i++)
+    const char *line[CAST_WORDS + 2] = {program};
+    for (int i = 0; i < CAST_WORDS && words[i]; i++)
         line[i + 1] = words[i];
     pid_t parent = getpid();
     pid_t pid = readlink("/proc/self/exe", program, sizeof program - 1) < 0 ? -1 : fork();
@@ -97,7 +97,10 @@ bool cast_start(Cast *cast, const char *role, const char *const *words, Error *e
         return error_set(error, "cannot start %s: %s", role, strerror(errno));
     if (pid == 0)
         become_player(cast, parent, line);
-    Player *player = &cast->players[cast->count++];
+    Player *player = cast->players;
+    while (player->pid) // One that has exited gives up its place.
+        player++;
+    cast->count += player == cast->players + cast->count;
     snprintf(player->role, sizeof player->role, "%s", role);
     player->pid = pid;
     cast->running++;

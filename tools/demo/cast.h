@@ -5,7 +5,7 @@
 
 #include "common/site.h"
 
-enum { CAST_SIZE = 8 };
+enum { CAST_SIZE = 8, CAST_WORDS = 24 };
 
 // Gathers what comes through a pipe into lines.
 typedef struct {

@@ -152,7 +152,7 @@ bool view_show(View *view, const Moment *moment) {
     tally_add(&view->bars[bar < BARS ? bar : BARS - 1], moment);
     if (view->live) {
         draw(view, moment);
-    } else if (moment->time >= view->next_second) {
+    } else if ((int)moment->time + 1 != view->next_second) {
         print_row(moment);
         view->next_second = (int)moment->time + 1;
     }
