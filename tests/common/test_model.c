@@ -58,6 +58,10 @@ static void damaged_files_name_their_cause(void **state) {
         {OURS("\"format\":\"1\",\"family\":\"steered\""), "lacks 'checksum'"},
         {OURS("\"format\":\"2\",\"family\":\"steered\",\"checksum\":\"2e3fa576\""), "format '2'"},
         {OURS("\"format\":\"1\",\"family\":\"other\",\"checksum\":\"2e3fa576\""), "is 'other'"},
+        {OURS(STEERED ",\"classes\":\"dog,cat\""), "lack 'other'"},
+        {OURS(STEERED ",\"classes\":\"dog,other,Dog\""), "two classes named 'Dog'"},
+        {OURS(STEERED ",\"classes\":\"dog,,other\""), "from 1 to 47 bytes"},
+        {OURS(STEERED ",\"classes\":\"a\\nb,other\""), "control characters"},
         {OURS("\"format\":\"1\",\"family\":\"paper\",\"checksum\":\"2e3fa576\""), "no float32"},
     };
     Error error;
@@ -117,6 +121,7 @@ static void bad_choices_are_refused(void **state) {
         {{.method = "esprit"}, "unknown method 'esprit'"},
         {{.path = "a", .sources = 2}, "--sources needs --method"},
         {{.method = "srp", .sources = 9}, "--sources is 9"},
+        {{.path = SOURCE_DIR "/models/steered.safetensors", .classes = true}, "does not say what"},
         {{.path = "missing.safetensors"}, "cannot open missing.safetensors"},
         {{.path = SOURCE_DIR}, "Is a directory"},
     };

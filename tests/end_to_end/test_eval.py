@@ -176,3 +176,27 @@ def test_bad_arguments(earshot, tmp_path, arguments, words):
     write_scene(tmp_path / "b", 0)
     (tmp_path / "empty").mkdir()
     assert_refused(run(earshot, "eval", *arguments.split(), cwd=tmp_path), words)
+
+
+@pytest.mark.parametrize(
+    ("tracks", "f1"),
+    [
+        ([(1, 0, 1, 1, "DOG"), (2, 4, 5, 3, "dog"), (3, 0, 5, 5, "cat")], 1),
+        ([(1, 0, 1, 1, "dog"), (2, 4, 5, 3.6, "dog"), (3, 0, 5, 5, "cat")], (0.5 + 1) / 2),  # Far.
+        ([(1, 0, 1, 1, "cat"), (2, 4, 5, 3, "dog"), (3, 0, 5, 5, "cat")], 2 / 3),  # Misnamed.
+        ([(1, 0, 1, 1, "dog"), (1, 4, 5, 3, "dog")], 0.5),  # A long pause parts an id's events.
+        ([(1, 0, 2, 5, "cat"), (2, 2, 5, 5, "cat")], 2 / 3 / 2),  # One event is found only once.
+        ([(1, 0, 2, 5, "dog"), (1, 2, 5, 5, "cat"), (2, 0, 1, 2, "other")], 0.5),  # By majority.
+    ],
+)
+def test_an_event_needs_its_class_and_its_place(earshot, tmp_path, tracks, f1):
+    truth = [(1, 0, 1, 1, "dog"), (2, 4, 5, 3, "dog"), (3, 0, 5, 5, "cat")]
+    for name, events in (("truth.csv", truth), ("tracks.csv", tracks)):
+        rows = [
+            f"{tick / 10},{source},1,{x},1,1,{label}\n"
+            for source, start, end, x, label in events
+            for tick in range(10 * start, 10 * end)
+        ]
+        (tmp_path / name).write_text("time,source,active,x,y,z,class\n" + "".join(rows))
+    score = scores(earshot, tmp_path / "truth.csv", tmp_path / "tracks.csv")[0]
+    assert score["event_f1"] == pytest.approx(f1)

@@ -80,6 +80,8 @@ static void decode(Fusion *fusion, const Layout *layout, const float *vector) {
          source++) {
         assert(fabs(vec3_length(source->place) - 1) < 1e-3);
         assert(source->confidence >= 0 && source->confidence <= 1 && isfinite(source->uncertainty));
+        assert(!source->class_name ||
+               (source->class_confidence >= 0 && source->class_confidence <= 1));
     }
     free(packed);
 }
