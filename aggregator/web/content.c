@@ -16,6 +16,7 @@
     FILE(page_scene, "scene.js", SCRIPT)                                                           \
     FILE(page_paint, "paint.js", SCRIPT)                                                           \
     FILE(page_room, "room.js", SCRIPT)                                                             \
+    FILE(page_directions, "directions.js", SCRIPT)                                                 \
     FILE(page_sphere, "sphere.js", SCRIPT)                                                         \
     FILE(page_timeline, "timeline.js", SCRIPT)                                                     \
     FILE(page_panels, "panels.js", SCRIPT)

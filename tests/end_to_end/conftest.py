@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from feeds import zoned_site
-from network import PATIENCE, Network
+from network import PATIENCE, Network, edit_site, write_site
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -39,4 +39,16 @@ def brief(earshot, tmp_path):
 def live(earshot, tmp_path):
     """The same with files that outlast any test that passes."""
     with Network(earshot, zoned_site(tmp_path, PATIENCE)) as network:
+        yield network
+
+
+@pytest.fixture
+def talking(earshot, tmp_path):
+    """A simulated voice, in zones that listen for speech and for dogs."""
+    with Network(earshot, write_site(tmp_path, [1] * 3)) as network:
+        easy = ["--seconds", 20, "--rt60", 0.2, "--snr", 30, "--moving", 0]
+        network.run("simulate", network.site, tmp_path, "--name", "voice", *easy).ends(0)
+        zones = [{"name": "talk", "classes": ["speech"]}, {"name": "pet", "classes": ["dog_bark"]}]
+        scene = tmp_path / "voice" / "00" / "site.yaml"
+        network.site = edit_site(scene, "zoned.yaml", lambda s: s.update(name="Den", zones=zones))
         yield network

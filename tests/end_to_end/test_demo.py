@@ -91,7 +91,7 @@ def test_a_signal_ends_five_real_processes_and_their_files(start, tmp_path, numb
 
 
 def test_it_serves_the_page_lap_after_lap(start):
-    demo = start(2, words=["--loop"])
+    demo = start(2, words=["--loop", "--only", "speech"])
     url = wait_until(lambda: re.search(r"live at (\S+)", "".join(demo.lines)), lambda: demo.log)[1]
 
     def read(path):
@@ -101,6 +101,7 @@ def test_it_serves_the_page_lap_after_lap(start):
     assert b"<title>Earshot" in read("")
     wait_until(lambda: all(node["joins"] >= 2 for node in json.loads(read("status"))["nodes"]))
     assert json.loads(read("status"))["zones"][0]["name"] == "sofa"
+    assert "speech" in json.loads(read("site"))["classes"]
 
 
 def test_its_processes_die_with_it(start, tmp_path):

@@ -163,3 +163,20 @@ def test_mistakes_are_refused_before_any_connection(brief, broker, tmp_path):
     brief.aggregator("--mqtt-ca", empty).ends(1, "need --mqtt")
     nameless = edit_site(brief.site, "nameless.yaml", lambda site: site.pop("name"))
     brief.aggregator("--mqtt", host, site=nameless).ends(1, "the site needs a name")
+
+
+def test_classes_have_sensors_and_choose_zones(talking, broker):
+    broker.start()
+    talking.aggregator("--mqtt", broker.address).ends(1, "zone 'talk': it names classes")
+    talking.aggregator("--mqtt", broker.address, "--classes")
+    broker.expect("earshot/Den/class", "none")
+    nodes = start_live_nodes(talking, "--classes")
+    broker.expect("earshot/Den/zones/talk/sound", "ON")
+    broker.expect("earshot/Den/zones/talk/class", "speech")
+    wait_until(lambda: "speech" in broker.history("earshot/Den/class")[-1].split(","))
+    assert set(broker.history("earshot/Den/zones/pet/class")) <= {"none", "dog_bark"}
+    sensor = broker.sensors()["Den", "Sound class in talk"]
+    assert sensor["state_topic"] == "earshot/Den/zones/talk/class"
+    for node in nodes:
+        node.kill()
+    broker.expect("earshot/Den/class", "none")

@@ -118,3 +118,14 @@ def test_directions_behind_a_token(live, browser, tmp_path):
     browser.get(f"{server.url}#token={token}")
     browser.expect("#state", "Live")
     assert browser.current_url == server.url
+
+
+def test_classes_show_and_can_be_chosen(talking, browser):
+    browser.get(Server(talking.aggregator("--classes")).url)
+    browser.expect("#state", "Waiting for nodes")
+    start_live_nodes(talking, "--classes")
+    browser.expect("#sounds b", "speech #")
+    browser.expect("#zones .on", "talk")
+    browser.find_element("css selector", "option[value=dog_bark]").click()
+    wait_until(lambda: "talk" not in browser.texts("#zones .on"))
+    assert not any("speech" in text for text in browser.texts("#sounds b"))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 import zmq
-from feeds import SOFA, start_live_nodes
+from feeds import SOFA, Server, start_live_nodes
 from network import PATIENCE, Process, edit_site, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -49,8 +49,8 @@ def assert_same(message, line):
     assert source.keys() <= {"class"}
 
 
-@pytest.mark.parametrize("shape", ["room", "line"])
-def test_messages_say_what_the_lines_say(live, generated, monkeypatch, shape):
+@pytest.mark.parametrize(("shape", "words"), [("room", ["--classes"]), ("line", [])])
+def test_messages_say_what_the_lines_say(live, generated, monkeypatch, shape, words):
     def make_line(site):
         del site["room"], site["nodes"][1:]
         node = site["nodes"][0]
@@ -61,8 +61,9 @@ def test_messages_say_what_the_lines_say(live, generated, monkeypatch, shape):
     decode = importlib.import_module("tracks_pb2").Frame.FromString
     if shape == "line":
         live.site = edit_site(live.site, "line.yaml", make_line)
-    aggregator, address = start_publisher(live)
-    start_live_nodes(live) if shape == "room" else live.node("n0", "--realtime")
+    aggregator, address = start_publisher(live, *words)
+    for node in Server(aggregator).json("/site")["nodes"]:
+        live.node(node["name"], "--realtime", *words)
     with zmq.Context() as context, context.socket(zmq.SUB) as socket:
         socket.rcvtimeo = PATIENCE * 1000
         socket.subscribe(b"")
@@ -74,6 +75,7 @@ def test_messages_say_what_the_lines_say(live, generated, monkeypatch, shape):
     assert frame.site == "Living room"
     for message, source in zip(frame.sources, line["sources"], strict=True):
         assert_same(message, source)
+        assert bool(message.class_name) == bool(words)
 
 
 def test_the_example_prints_tracks(live, generated):

@@ -35,6 +35,20 @@ def test_zones_are_the_same_in_locate_the_aggregator_its_events_and_replay(brief
     ]
 
 
+def test_each_reader_chooses_its_classes(talking):
+    aggregator = talking.aggregator("--classes")
+    server = Server(aggregator)
+    assert server.code("/events?only=speach") == 400
+    choices = ["speech", "dog_bark,other"]
+    streams = [server.open(f"/events?only={only}") for only in choices]
+    start_nodes(talking, "--classes")
+    sent = [[line for _, line in events(stream)] for stream in streams]
+    aggregator.ends(0)
+    assert '"class": "speech"' in "".join(sent[0])
+    for only, lines in zip(choices, sent, strict=True):
+        assert lines == talking.run("locate", talking.site, "--only", only).lines
+
+
 @pytest.mark.parametrize("method", [[], ["--method", "srp"]])
 @pytest.mark.parametrize("room", [True, False])
 def test_the_heat_peaks_at_the_talker(live, method, room):

@@ -37,16 +37,18 @@ static double unix_now(void) {
 
 // `words` has room for the model's options, which are passed on.
 static bool start_player(Demo *demo, const char *role, const char **words, Error *error) {
-    static const char *const PASSED[] = {"--model", "--method", "--sources"};
+    static const Option PASSED[] = {MODEL_OPTIONS};
+    char names[sizeof PASSED / sizeof *PASSED][32];
     const char **end = words;
     while (*end)
         end++;
     for (size_t i = 0; i < sizeof PASSED / sizeof *PASSED; i++) {
-        const char *value = arguments_text(demo->arguments, PASSED[i] + 2);
-        if (value) {
-            *end++ = PASSED[i];
+        const char *value = arguments_text(demo->arguments, PASSED[i].name);
+        snprintf(names[i], sizeof names[i], "--%s", PASSED[i].name);
+        if (value)
+            *end++ = names[i];
+        if (value && PASSED[i].value)
             *end++ = value;
-        }
     }
     return cast_start(&demo->cast, role, words, error);
 }
@@ -226,7 +228,7 @@ const Command command_demo = {
     .operands = "",
     .options = options,
     .example = "earshot demo\n"
-               "earshot demo --loop\n"
+               "earshot demo --loop --classes\n"
                "earshot demo --method srp --seconds 10",
     .run = run,
 };

@@ -22,7 +22,7 @@ async function* readEvents(response, onBytes) {
   const reader = response.body.getReader();
   const decoder = new TextDecoder();
   let rest = "";
-  for (let part; !(part = await reader.read()).done; ) {
+  for (let part; !(part = await reader.read()).done;) {
     onBytes();
     const events = (rest + decoder.decode(part.value, { stream: true })).split("\n\n");
     rest = events.pop();
@@ -92,7 +92,8 @@ export class Feed {
       for await (const [kind, data] of readEvents(events, stayAlive)) this.on[kind]?.(data);
     };
     const poll = async () => {
-      for (; ; await sleep(STATUS_MS)) this.on.status(await (await this.get("status", signal)).json());
+      for (; ; await sleep(STATUS_MS))
+        this.on.status(await (await this.get("status", signal)).json());
     };
     await Promise.race([relay(), poll()]);
   }

@@ -1,11 +1,11 @@
 // Joins the feed to the scene, and the scene to what is on the screen.
 
+import { DirectionsView } from "./directions.js";
 import { Feed } from "./feed.js";
 import { paintHeat, readTheme } from "./paint.js";
 import { count, element, setText, showNodes, showSounds } from "./panels.js";
 import { RoomView } from "./room.js";
 import { Scene } from "./scene.js";
-import { SphereView } from "./sphere.js";
 import { Timeline } from "./timeline.js";
 
 const main = document.querySelector("main");
@@ -38,13 +38,16 @@ function showSite(site) {
   const { name, room, nodes, classes } = site;
   const map = element("map");
   scene = new Scene(site);
-  view = room ? new RoomView(map) : new SphereView(map, redraw);
+  view = room ? new RoomView(map) : new DirectionsView(map, redraw);
   map.className = room ? "" : "sphere";
-  map.style.setProperty("--shape", room ? Math.min(room[0] / room[1], 2) : 1);
+  map.style.setProperty("--shape", room ? Math.min(room[0] / room[1], 2) : 0.72);
   document.title = name ? `${name} · Earshot` : "Earshot";
   setText(element("name"), name || "Earshot");
-  setText(element("about"), `${room ? `${room.join(" × ")} m` : "Directions"} · ${count(nodes.length, "node")}`);
-  setText(element("view-title"), room ? "From above" : "All round (drag to turn)");
+  setText(
+    element("about"),
+    `${room ? `${room.join(" × ")} m` : "Directions"} · ${count(nodes.length, "node")}`,
+  );
+  setText(element("view-title"), room ? "From above" : "All round");
   element("zones-card").hidden = !site.zones.length;
   element("only").hidden = !classes.length;
   element("only").replaceChildren(

@@ -1,4 +1,4 @@
-// What the three canvases share: the style sheet's colours, labels, trails and markers.
+// What the pictures share: the style sheet's colours, labels, trails and markers.
 
 import { titleOf } from "./scene.js";
 
@@ -10,19 +10,31 @@ function readRamp(stops) {
   stops.forEach((stop, i) => gradient.addColorStop(i / (stops.length - 1), stop));
   pen.fillStyle = gradient;
   pen.fillRect(0, 0, 256, 1);
-  return new Uint32Array(pen.getImageData(0, 0, 256, 1).data.buffer);
+  return new Uint32Array(pen.getImageData(0, 0, 256, 1).data.buffer).fill(0, 0, 1);
 }
 
 export function readTheme() {
   const style = getComputedStyle(document.documentElement);
   const read = (name) => style.getPropertyValue(`--${name}`).trim();
-  for (const name of ["card", "floor", "line", "wall", "ink", "faint", "zone", "good", "warn", "bad"])
+  for (const name of [
+    "card",
+    "floor",
+    "line",
+    "wall",
+    "ink",
+    "faint",
+    "zone",
+    "good",
+    "warn",
+    "bad",
+  ])
     theme[name] = read(name);
   theme.tracks = read("tracks").split(/\s+/);
   theme.ramp = readRamp(read("heat").split(/\s+/));
 }
 
-export const trackColour = (id) => theme.tracks[(id + theme.tracks.length - 1) % theme.tracks.length];
+export const trackColour = (id) =>
+  theme.tracks[(id + theme.tracks.length - 1) % theme.tracks.length];
 
 // Clears the canvas, and returns its context in CSS pixels with its size.
 export function begin(canvas) {
@@ -42,7 +54,8 @@ export function paintHeat(canvas, width, height, valueAt) {
   const image = new ImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
   for (let y = 0; y < height; y++)
-    for (let x = 0; x < width; x++) pixels[y * width + x] = theme.ramp[Math.round(255 * valueAt(x, y))];
+    for (let x = 0; x < width; x++)
+      pixels[y * width + x] = theme.ramp[Math.round(255 * valueAt(x, y))];
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;
 }
@@ -55,7 +68,8 @@ export function readHeat({ columns, rows, values }, u, v, wraps) {
   const low = Math.floor(y);
   const right = wraps ? (left + 1) % columns : Math.min(left + 1, columns - 1);
   const along = (row) =>
-    values[row * columns + (left % columns)] * (1 + left - x) + values[row * columns + right] * (x - left);
+    values[row * columns + (left % columns)] * (1 + left - x) +
+    values[row * columns + right] * (x - left);
   return along(low) * (1 + low - y) + along(Math.min(low + 1, rows - 1)) * (y - low);
 }
 
@@ -83,13 +97,22 @@ export const circle = (pen, style, [x, y], radius) =>
 export function label(pen, text, x, y, options = {}) {
   const { colour = theme.faint, align = 0.5, room = 150, bold, alpha = 1, halo = true } = options;
   pen.font = `${bold ? 600 : 400} 12px system-ui, sans-serif`;
-  for (const letters = [...text]; pen.measureText(text).width > room; text = `${letters.join("")}…`) {
+  for (
+    const letters = [...text];
+    pen.measureText(text).width > room;
+    text = `${letters.join("")}…`
+  ) {
     letters.pop();
     if (!letters.length) return;
   }
   const { width } = pen.measureText(text);
   const left = Math.max(1, Math.min(x - align * width, pen.canvas.clientWidth - width - 1));
-  Object.assign(pen, { textBaseline: "middle", lineWidth: 3, strokeStyle: theme.card, fillStyle: colour });
+  Object.assign(pen, {
+    textBaseline: "middle",
+    lineWidth: 3,
+    strokeStyle: theme.card,
+    fillStyle: colour,
+  });
   pen.globalAlpha = 0.75 * alpha;
   if (halo) pen.strokeText(text, left, y);
   pen.globalAlpha = alpha;
@@ -102,9 +125,17 @@ export function styledZones(scene) {
   const active = scene.activeZones();
   const heard = (zone) => {
     const on = active.has(zone.name);
-    return [zone, zone.name, { colour: theme.zone, fill: on ? 0.13 : 0.03, width: on ? 2 : 1, dash: on ? [] : [5, 4] }];
+    return [
+      zone,
+      zone.name,
+      { colour: theme.zone, fill: on ? 0.13 : 0.03, width: on ? 2 : 1, dash: on ? [] : [5, 4] },
+    ];
   };
-  const ignored = (zone) => [zone, `${zone.name} (ignored)`, { colour: theme.faint, fill: 0.14, dash: [1, 4] }];
+  const ignored = (zone) => [
+    zone,
+    `${zone.name} (ignored)`,
+    { colour: theme.faint, fill: 0.14, dash: [1, 4] },
+  ];
   return [...scene.site.ignore.map(ignored), ...scene.site.zones.map(heard)];
 }
 
@@ -112,15 +143,28 @@ export function styledZones(scene) {
 export function drawTrail(pen, { source, trail }, project) {
   pen.lineCap = "butt"; // Round ends would overlap, and show as beads.
   trail.forEach(({ place, strength, joined }, i) => {
-    const style = { colour: trackColour(source.id), width: 1 + 2 * strength, alpha: 0.85 * strength };
+    const style = {
+      colour: trackColour(source.id),
+      width: 1 + 2 * strength,
+      alpha: 0.85 * strength,
+    };
     if (joined) line(pen, style, [project(trail[i - 1].place), project(place)]);
   });
   pen.lineCap = "round";
 }
 
-export function drawMarker(pen, { source, presence }, at, hollow) {
+export function drawDot(pen, { source, presence }, at, hollow) {
   const colour = trackColour(source.id);
   circle(pen, { colour: theme.card, fill: 1, width: 0, alpha: presence }, at, 8);
   circle(pen, { colour, fill: hollow ? 0 : 1, width: 2, alpha: presence }, at, 5);
-  label(pen, titleOf(source), at[0], at[1] - 20, { colour: theme.ink, bold: true, alpha: presence });
+}
+
+export function drawMarker(pen, track, at) {
+  const y = at[1] + (at[1] < 30 ? 20 : -20);
+  drawDot(pen, track, at);
+  label(pen, titleOf(track.source), at[0], y, {
+    colour: theme.ink,
+    bold: true,
+    alpha: track.presence,
+  });
 }

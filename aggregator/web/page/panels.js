@@ -5,7 +5,11 @@ import { titleOf } from "./scene.js";
 
 const MOST_NODES = 64;
 const QUIETEST = -80; // dBFS, at the foot of a bar.
-const UNOBSERVED = { side: "or its mirror image", height: "height is a guess", range: "distance is a guess" };
+const UNOBSERVED = {
+  side: "or its mirror image",
+  height: "height is a guess",
+  range: "distance is a guess",
+};
 
 export const element = (id) => document.getElementById(id);
 export const count = (number, word) => `${number} ${word}${number === 1 ? "" : "s"}`;
@@ -43,7 +47,12 @@ function fillSound(row, { source }) {
 
 export function showSounds(scene) {
   const active = scene.activeZones();
-  fillList(element("sounds"), "sound-row", scene.tracks().filter((track) => track.presence), fillSound);
+  fillList(
+    element("sounds"),
+    "sound-row",
+    scene.tracks().filter((track) => track.presence),
+    fillSound,
+  );
   fillList(element("zones"), "zone-row", scene.site.zones, (row, { name, classes }) => {
     setText(row, name);
     row.title = classes.length ? `Only ${classes.join(", ")}` : "";

@@ -1,7 +1,17 @@
 // The room from above: x to the right, y up.
 
 import {
-  begin, circle, drawMarker, drawTrail, label, line, paintHeat, readHeat, shape, styledZones, theme,
+  begin,
+  circle,
+  drawMarker,
+  drawTrail,
+  label,
+  line,
+  paintHeat,
+  readHeat,
+  shape,
+  styledZones,
+  theme,
   trackColour,
 } from "./paint.js";
 import { placeOf } from "./scene.js";
@@ -32,7 +42,8 @@ export class RoomView {
     shape(pen, { colour: theme.floor, fill: 1 }, () => pen.rect(...walls));
     this.drawGrid();
     const zones = styledZones(scene).filter(([zone]) => zone.x || zone.y); // Others repeat the walls.
-    for (const [zone, , style] of zones) shape(pen, { ...style, width: 0 }, () => pen.rect(...this.box(zone)));
+    for (const [zone, , style] of zones)
+      shape(pen, { ...style, width: 0 }, () => pen.rect(...this.box(zone)));
     if (scene.heat) pen.drawImage(this.paintHeat(scene.heat), ...walls);
     for (const zone of zones) this.drawZone(...zone);
     shape(pen, { colour: theme.wall, width: 2 }, () => pen.rect(...walls));
@@ -42,7 +53,8 @@ export class RoomView {
 
   drawGrid() {
     const { pen, project, size } = this;
-    const step = [0.5, 1, 2, 5, 10, 20].find((metres) => metres * this.scale >= (metres < 1 ? 110 : 36)) ?? 50;
+    const step =
+      [0.5, 1, 2, 5, 10, 20].find((metres) => metres * this.scale >= (metres < 1 ? 110 : 36)) ?? 50;
     for (let x = 0; x <= size[0]; x += step) {
       const foot = project([x, 0]);
       line(pen, { colour: theme.line }, [foot, project([x, size[1]])]);
@@ -74,15 +86,24 @@ export class RoomView {
   drawZone(zone, name, style) {
     const [left, top, width, height] = this.box(zone);
     shape(this.pen, { ...style, fill: 0 }, () => this.pen.rect(left, top, width, height));
-    label(this.pen, name, left + 7, top + 12, { colour: style.colour, align: 0, room: width - 10, halo: false });
+    label(this.pen, name, left + 7, top + 12, {
+      colour: style.colour,
+      align: 0,
+      room: width - 10,
+      halo: false,
+    });
   }
 
   drawNode(scene, node, index) {
     const { pen } = this;
     const colour = { good: theme.ink, warn: theme.warn, bad: theme.bad }[scene.health(index)[0]];
     const mics = node.mics.map(this.project);
-    const middle = [0, 1].map((axis) => mics.reduce((sum, mic) => sum + mic[axis], 0) / mics.length);
-    const spread = mics.some(([x, y]) => Math.hypot(x - middle[0], y - middle[1]) > 0.25 * this.scale);
+    const middle = [0, 1].map(
+      (axis) => mics.reduce((sum, mic) => sum + mic[axis], 0) / mics.length,
+    );
+    const spread = mics.some(
+      ([x, y]) => Math.hypot(x - middle[0], y - middle[1]) > 0.25 * this.scale,
+    );
     const [x, y] = spread ? mics[0] : middle;
     const named = scene.site.nodes.length <= MOST_NAMED_NODES;
     for (const at of spread ? mics : [middle]) {

@@ -37,7 +37,10 @@ export class Scene {
 
   addStatus(status) {
     if (!this.connected) this.missed = [];
-    this.missed = [...this.missed.slice(-MISSED_STATUSES), status.nodes.map((node) => node.lost + node.late)];
+    this.missed = [
+      ...this.missed.slice(-MISSED_STATUSES),
+      status.nodes.map((node) => node.lost + node.late),
+    ];
     this.status = status;
     this.connected = true;
   }
@@ -49,7 +52,8 @@ export class Scene {
     const { heat } = this;
     heat.strongest = Math.max(contrast, heat.strongest * 0.995);
     const strength =
-      Math.min(1, (1.4 * contrast) / heat.strongest || 0) * (this.frames.at(-1)?.sources.length ? 1 : 0.35);
+      Math.min(1, (1.4 * contrast) / heat.strongest || 0) *
+      (this.frames.at(-1)?.sources.length ? 1 : 0.35);
     for (let i = 0; i < cells.length; i++) {
       const value = strength * ((cells.charCodeAt(i) - 35) / 55) ** 2;
       heat.values[i] += (value - heat.values[i]) * (value > heat.values[i] ? 0.6 : 0.25);
@@ -60,7 +64,8 @@ export class Scene {
   *heard(seconds) {
     for (const { time, sources } of this.frames)
       if (time >= this.now - seconds)
-        for (const source of sources) if (!this.only || source.class === this.only) yield [time, source];
+        for (const source of sources)
+          if (!this.only || source.class === this.only) yield [time, source];
   }
 
   // By id. A step of a trail has `joined` where it goes on from the one before.
@@ -74,7 +79,12 @@ export class Scene {
         strength: 1 - age / TRAIL_SECONDS,
         joined: time - before < GAP_SECONDS,
       });
-      tracks.set(source.id, { source, time, trail, presence: Math.max(0, 1 - age / LINGER_SECONDS) });
+      tracks.set(source.id, {
+        source,
+        time,
+        trail,
+        presence: Math.max(0, 1 - age / LINGER_SECONDS),
+      });
     }
     return [...tracks.values()].sort((a, b) => a.source.id - b.source.id);
   }
@@ -90,11 +100,16 @@ export class Scene {
     if (!node?.connected) return ["bad", node?.joins ? "Connection lost" : "Not connected"];
     if (this.status.mode === "files") return ["good", "Reading its file"];
     if (!node.mics.length) return ["warn", "No audio"];
-    const faults = node.mics.flatMap(({ health }, i) => (health === "good" ? [] : `${i} ${health}`));
+    const faults = node.mics.flatMap(({ health }, i) =>
+      health === "good" ? [] : `${i} ${health}`,
+    );
     if (faults.length) return ["warn", `Microphone ${faults.join(", ")}`];
     if (node.doubted) return ["warn", "Disagrees with the others: check its pose"];
     const missed = this.missed.at(-1)[index] - this.missed[0][index];
     if (missed > FEW_MISSED) return ["warn", `Steps missed just now: ${missed}`];
-    return ["good", `Round trip ${(1000 * node.round_trip).toFixed(1)} ms · CPU ${(100 * node.cpu).toFixed(1)}%`];
+    return [
+      "good",
+      `Ping ${(1000 * node.round_trip).toFixed(1)} ms · CPU ${(100 * node.cpu).toFixed(1)}%`,
+    ];
   }
 }

@@ -57,14 +57,19 @@ export class Timeline {
     const toX = (time) => width - 2 - ((scene.now - time) / HISTORY_SECONDS) * (width - 2 - left);
     const toY = (lane) => (lane + 0.5) * LANE + (lane < TRACK_LANES ? 0 : 6);
     const bar = (colour, lane, [from, to]) =>
-      shape(pen, { colour, fill: 1 }, () => pen.rect(toX(from), toY(lane) - 6, toX(to) - toX(from), 12));
+      shape(pen, { colour, fill: 1 }, () =>
+        pen.rect(toX(from), toY(lane) - 6, toX(to) - toX(from), 12),
+      );
     const name = (text, lane) => label(pen, text, 0, toY(lane), { align: 0, room: left - 8 });
 
     for (let lane = 0; lane < TRACK_LANES + zones.length; lane++)
       bar(theme.floor, lane, [scene.now - HISTORY_SECONDS, scene.now]);
     for (let ago = 0; ago <= HISTORY_SECONDS; ago += width < 500 ? 20 : 10) {
       const x = toX(scene.now - ago);
-      line(pen, { colour: theme.line }, [[x, 0], [x, bottom]]);
+      line(pen, { colour: theme.line }, [
+        [x, 0],
+        [x, bottom],
+      ]);
       label(pen, ago ? `−${ago} s` : "now", x, bottom + 12);
     }
     name("Sounds", 0);
@@ -72,10 +77,19 @@ export class Timeline {
       const lane = this.lanes.get(id);
       for (const span of spans) bar(trackColour(id), lane, span);
       const [from, to] = spans.reduce((a, b) => (b[1] - b[0] > a[1] - a[0] ? b : a)).map(toX);
-      if (to - from > 48)
-        label(pen, titleOf(source), from + 4, toY(lane) + 0.5, {
-          colour: theme.card, align: 0, room: to - from - 6, halo: false,
-        });
+      if (to - from > 32)
+        label(
+          pen,
+          to - from > 8 * titleOf(source).length ? titleOf(source) : `#${id}`,
+          from + 4,
+          toY(lane) + 0.5,
+          {
+            colour: theme.card,
+            align: 0,
+            room: to - from - 6,
+            halo: false,
+          },
+        );
     }
     zones.forEach(([zone, spans], i) => {
       name(zone, TRACK_LANES + i);
