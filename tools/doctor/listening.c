@@ -10,6 +10,7 @@
 
 #define READING_SECONDS 0.1
 #define SILENCE_PATIENCE 5.0 // Seconds for the first audio to come.
+#define SETTLING_SECONDS 0.5 // A slow board may overrun while the stream starts.
 // Crystals are far closer than this, and usual rates are at least 8% apart.
 #define RATE_TOLERANCE 0.04
 #define LEAST_SECONDS 4.0 // To measure the rate.
@@ -99,7 +100,8 @@ static void take_block(Listening *listening, const CaptureBlock *block) {
     time_arrival(listening, block);
     int samples = block->count * listening->microphones.channels;
     bool wild = SIMD_CALL(samples_find_wild)(block->frames, samples, MAX_SAMPLE) >= 0;
-    listening->gaps += wild || block->gap != GAP_NONE;
+    bool settled = block->time - listening->started > SETTLING_SECONDS;
+    listening->gaps += wild || (settled && block->gap != GAP_NONE);
     if (wild)
         return;
     examine(listening, block);
