@@ -4,6 +4,7 @@
 
 #include "common/fft.h"
 #include "common/memory.h"
+#include "node/spectra.h"
 
 enum { HALF = PAPER_LAGS / 2, COLUMNS = HALF / 2 };
 enum { BATCH = 24 }; // Pairs whose planes are held at once.
@@ -72,16 +73,12 @@ static float *folded_spectrum(const PaperGcc *gcc, int mic) {
 
 static void transform(PaperGcc *gcc, const float *samples, float *folded) {
     Fft *fft = gcc->fft;
-    for (int i = 0; i < fft->size; i++)
+    int whole = fft->size / SIMD_WIDTH * SIMD_WIDTH;
+    SIMD_CALL(spectrum_taper)(samples, gcc->hann, whole, fft->samples);
+    for (int i = whole; i < fft->size; i++)
         fft->samples[i] = samples[i] * gcc->hann[i];
     fft_forward(fft);
-    const float *low = fft->spectrum, *high = fft->spectrum + fft->size;
-    for (ptrdiff_t k = 0, size = gcc->size; k < gcc->bins; k++) {
-        folded[k] = low[2 * k];
-        folded[size + k] = low[2 * k + 1];
-        folded[2 * size + k] = high[-2 * k];
-        folded[3 * size + k] = high[1 - 2 * k];
-    }
+    SIMD_CALL(gcc_fold)(fft->spectrum, fft->spectrum + fft->size, gcc->bins, gcc->size, folded);
     SIMD_CALL(gcc_whiten)(folded, gcc->size);
     // The first and last bins have no mirror image, and the middle one is held twice: in a product
     // of two spectra, each counts half.

@@ -26,3 +26,6 @@ SIMD_DECLARE(void, gcc_whiten, (float *folded, ptrdiff_t size));
 // Gives the planes of a * conj(b) that multiply the cosines of even and of odd lags, then the
 // sines of even and of odd lags. Returns the sum of the first plane.
 SIMD_DECLARE(float, gcc_cross, (const float *a, const float *b, ptrdiff_t size, float *planes));
+// Fills the planes with `bins` interleaved bins from `low` up, and as many from `high` down.
+SIMD_DECLARE(void, gcc_fold,
+             (const float *low, const float *high, int bins, ptrdiff_t size, float *folded));

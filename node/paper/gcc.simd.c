@@ -2,6 +2,25 @@
 
 #include "common/lanes.h"
 
+void SIMD(gcc_fold)(const float *low, const float *high, int bins, ptrdiff_t size, float *folded) {
+    ptrdiff_t k = 0;
+    for (; k + LANES <= bins; k += LANES) {
+        const float *rising = low + 2 * k, *falling = high - 2 * (k + LANES - 1);
+        Lanes a = lanes_load(rising), b = lanes_load(rising + LANES);
+        Lanes c = lanes_load(falling), d = lanes_load(falling + LANES);
+        lanes_store(folded + k, lanes_evens(a, b));
+        lanes_store(folded + size + k, lanes_odds(a, b));
+        lanes_store(folded + 2 * size + k, lanes_reverse(lanes_evens(c, d)));
+        lanes_store(folded + 3 * size + k, lanes_reverse(lanes_odds(c, d)));
+    }
+    for (; k < bins; k++) {
+        folded[k] = low[2 * k];
+        folded[size + k] = low[2 * k + 1];
+        folded[2 * size + k] = high[-2 * k];
+        folded[3 * size + k] = high[1 - 2 * k];
+    }
+}
+
 void SIMD(gcc_whiten)(float *folded, ptrdiff_t size) {
     for (float *real = folded; real < folded + GCC_PLANES * size; real += 2 * size) {
         for (ptrdiff_t k = 0; k < size; k += LANES) {

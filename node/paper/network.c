@@ -8,7 +8,7 @@
 #include "node/paper/winograd.h"
 
 enum { BLOCKS = 3, POOLED_LAGS = PAPER_LAGS >> BLOCKS };
-enum { BATCH = 12 }; // Pairs whose activations stay in cache from block to block.
+enum { BATCH = 72 }; // Pairs for each pass over the weights, which outgrow a core's own cache.
 
 struct PaperNetwork {
     PaperSettings settings;
