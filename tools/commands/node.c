@@ -1,30 +1,13 @@
 #include <string.h>
 
-#include "common/text.h"
 #include "node/run.h"
 #include "tools/model_options.h"
-
-static bool find_node(const Site *site, const char *name, int *node, Error *error) {
-    *node = site_find_node(site, name);
-    if (*node >= 0)
-        return true;
-    Hint hint = {.word = name};
-    for (int i = 0; i < site->node_count; i++)
-        hint_offer(&hint, site->nodes[i].name);
-    return error_set(error, "%s has no node '%s'; %s", site->path, name, hint_text(&hint));
-}
-
-static bool read_choice(const Arguments *arguments, CaptureChoice *choice, Error *error) {
-    *choice = (CaptureChoice){.device = arguments_text(arguments, "device"),
-                              .format = arguments_text(arguments, "format")};
-    return arguments_integer(arguments, "rate", 1, 768000, &choice->rate, error) &&
-           arguments_integer(arguments, "channels", 1, MAX_CHANNELS, &choice->channels, error) &&
-           arguments_number(arguments, "start-at", 1, 1e11, &choice->start, error);
-}
+#include "tools/node_options.h"
 
 static bool run_node(const Arguments *arguments, const NodeIdentity *identity, Error *error) {
     CaptureChoice choice;
-    if (!read_choice(arguments, &choice, error))
+    if (!node_options_input(arguments, &choice, error) ||
+        !arguments_number(arguments, "start-at", 1, 1e11, &choice.start, error))
         return false;
     const char *file = identity->site->nodes[identity->node].file;
     bool reads_file = file && strcmp(file, "-") != 0 && !choice.device;
@@ -41,13 +24,12 @@ static bool run_node(const Arguments *arguments, const NodeIdentity *identity, E
 }
 
 static bool run(const Arguments *arguments, Error *error) {
-    const char *connect = arguments_text(arguments, "connect");
     NodeIdentity identity = {0};
-    if (!endpoint_parse(connect ? connect : ENDPOINT_DEFAULT, false, &identity.endpoint, error))
-        return error_prefix(error, "--connect");
+    if (!node_options_endpoint(arguments, &identity.endpoint, error))
+        return false;
     KeyPair keys;
     Site *site = site_load(arguments->operands[0], error);
-    bool ok = site && find_node(site, arguments->operands[1], &identity.node, error) &&
+    bool ok = site && node_options_find(site, arguments->operands[1], &identity.node, error) &&
               keys_for_site(site, identity.node, arguments_text(arguments, "key"), &keys,
                             &identity.keys, error);
     Model *model = ok ? model_from_arguments(arguments, error) : NULL;
@@ -60,14 +42,9 @@ static bool run(const Arguments *arguments, Error *error) {
 }
 
 static const Option options[] = {
-    {"connect", "ADDRESS", "the aggregator; the default is " ENDPOINT_DEFAULT},
-    {"key", "FILE", "the secret key, if not keys/node-NAME.key beside the site file"},
+    NODE_OPTIONS,
     {"realtime", NULL, "pace and stamp the node's file like a microphone"},
     {"start-at", "TIME", "with --realtime: the Unix time at which the file begins"},
-    {"device", "NAME", "a sound card, in place of the site file's input"},
-    {"rate", "HZ", "the sample rate of a device or of raw samples on standard input"},
-    {"channels", "N", "their number of channels"},
-    {"format", "NAME", "their sample format: S16_LE, S24_3LE, S32_LE or FLOAT_LE"},
     MODEL_OPTIONS,
     {0},
 };
