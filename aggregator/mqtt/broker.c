@@ -1,16 +1,16 @@
 #include "aggregator/mqtt/broker.h"
 
-#include <mosquitto.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "aggregator/mqtt/calls.h"
 #include "common/file.h"
 #include "common/secret.h"
 
 enum { PLAIN_PORT = 1883, TLS_PORT = 8883, MAX_PREFIX = 128, MAX_AUTHORITY = 4 << 20 };
 
 static bool is_text(const char *text) {
-    return mosquitto_validate_utf8(text, (int)strlen(text)) == MOSQ_ERR_SUCCESS;
+    return mqtt.mosquitto_validate_utf8(text, (int)strlen(text)) == MOSQ_ERR_SUCCESS;
 }
 
 static bool read_url(const char *text, Broker *broker, Error *error) {
@@ -62,7 +62,7 @@ static bool check_prefix(const char *prefix, Error *error) {
 bool broker_from_options(const BrokerOptions *options, Broker *broker, Error *error) {
     *broker = (Broker){.authority = options->authority,
                        .discovery = options->discovery ? options->discovery : "homeassistant"};
-    return read_url(options->url, broker, error) &&
+    return mqtt_load(error) && read_url(options->url, broker, error) &&
            (!options->password_file || read_password(options->password_file, broker, error)) &&
            (!broker->authority || check_authority(broker, error)) &&
            check_prefix(broker->discovery, error);

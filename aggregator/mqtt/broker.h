@@ -16,4 +16,5 @@ typedef struct {
     const char *url, *password_file, *authority, *discovery;
 } BrokerOptions;
 
+// Also loads the library.
 bool broker_from_options(const BrokerOptions *options, Broker *broker, Error *error);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <mosquitto.h>
 #include <netdb.h>
 #include <poll.h>
 #include <pthread.h>
@@ -13,6 +12,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "aggregator/mqtt/calls.h"
 #include "common/log.h"
 #include "common/memory.h"
 #include "common/service.h"
@@ -48,7 +48,7 @@ struct Mirror {
 };
 
 static void publish(struct mosquitto *client, const char *topic, const char *value) {
-    mosquitto_publish(client, NULL, topic, (int)strlen(value), value, 0, true);
+    mqtt.mosquitto_publish(client, NULL, topic, (int)strlen(value), value, 0, true);
 }
 
 static void mark_all_unsent(Mirror *mirror) {
@@ -60,7 +60,7 @@ static void mark_all_unsent(Mirror *mirror) {
 
 // Stops where the socket is full, so that a broker which does not read costs no memory.
 static void send_changes(Mirror *mirror, struct mosquitto *client) {
-    for (int i = 0; i < mirror->count && !mosquitto_want_write(client); i++) {
+    for (int i = 0; i < mirror->count && !mqtt.mosquitto_want_write(client); i++) {
         Entry *entry = &mirror->entries[i];
         pthread_mutex_lock(&mirror->lock);
         bool unsent = entry->unsent;
@@ -76,13 +76,13 @@ static void send_changes(Mirror *mirror, struct mosquitto *client) {
 static void on_connect(struct mosquitto *client, void *context, int refusal) {
     Mirror *mirror = context;
     if (refusal) {
-        error_set(&mirror->trouble, "%s", mosquitto_connack_string(refusal));
+        error_set(&mirror->trouble, "%s", mqtt.mosquitto_connack_string(refusal));
         return;
     }
     const MirrorTopics *topics = &mirror->topics;
     const char *filters[] = {topics->resend, topics->owned[0], topics->owned[1]};
     for (size_t i = 0; i < sizeof filters / sizeof *filters; i++)
-        mosquitto_subscribe(client, NULL, filters[i], 0);
+        mqtt.mosquitto_subscribe(client, NULL, filters[i], 0);
     mark_all_unsent(mirror);
     mirror->connected = mirror->greeted = true;
     mirror->sessions++;
@@ -125,21 +125,22 @@ static void on_log(struct mosquitto *client, void *context, int level, const cha
 
 static int connect_client(Mirror *mirror, struct mosquitto *client) {
     const Broker *broker = &mirror->broker;
-    mosquitto_connect_callback_set(client, on_connect);
-    mosquitto_message_callback_set(client, on_message);
-    mosquitto_log_callback_set(client, on_log);
-    mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, 1);
-    int status = mosquitto_will_set(client, mirror->topics.availability, 7, "offline", 0, true);
+    mqtt.mosquitto_connect_callback_set(client, on_connect);
+    mqtt.mosquitto_message_callback_set(client, on_message);
+    mqtt.mosquitto_log_callback_set(client, on_log);
+    mqtt.mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, 1);
+    int status =
+        mqtt.mosquitto_will_set(client, mirror->topics.availability, 7, "offline", 0, true);
     if (!status && *broker->url.user)
-        status = mosquitto_username_pw_set(client, broker->url.user,
-                                           *broker->password ? broker->password : NULL);
+        status = mqtt.mosquitto_username_pw_set(client, broker->url.user,
+                                                *broker->password ? broker->password : NULL);
     if (!status && broker->tls)
         status = broker->authority
-                     ? mosquitto_tls_set(client, broker->authority, NULL, NULL, NULL, NULL)
-                     : mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1);
+                     ? mqtt.mosquitto_tls_set(client, broker->authority, NULL, NULL, NULL, NULL)
+                     : mqtt.mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1);
     // The asynchronous call would try only the first of a name's addresses.
     return status ? status
-                  : mosquitto_connect(client, broker->url.host, broker->url.port, KEEPALIVE);
+                  : mqtt.mosquitto_connect(client, broker->url.host, broker->url.port, KEEPALIVE);
 }
 
 // Returns what happened to `socket`, which may be -1.
@@ -154,15 +155,15 @@ static int wait_for(Mirror *mirror, int socket, short events, double seconds) {
 // Not mosquitto_loop: its select() cannot take the descriptors of a process with many nodes, and it
 // spins when the broker hangs up during the TLS handshake.
 static int exchange(Mirror *mirror, struct mosquitto *client) {
-    short wanted = POLLIN | POLLRDHUP | (mosquitto_want_write(client) ? POLLOUT : 0);
-    int events = wait_for(mirror, mosquitto_socket(client), wanted, 1);
+    short wanted = POLLIN | POLLRDHUP | (mqtt.mosquitto_want_write(client) ? POLLOUT : 0);
+    int events = wait_for(mirror, mqtt.mosquitto_socket(client), wanted, 1);
     errno = 0;
-    int status = events & ~POLLOUT ? mosquitto_loop_read(client, 1) : 0;
-    if (!status && mosquitto_want_write(client))
-        status = mosquitto_loop_write(client, 1);
+    int status = events & ~POLLOUT ? mqtt.mosquitto_loop_read(client, 1) : 0;
+    if (!status && mqtt.mosquitto_want_write(client))
+        status = mqtt.mosquitto_loop_write(client, 1);
     if (!status && (events & (POLLHUP | POLLERR | (mirror->greeted ? 0 : POLLRDHUP))))
         return MOSQ_ERR_CONN_LOST;
-    return status ? status : mosquitto_loop_misc(client);
+    return status ? status : mqtt.mosquitto_loop_misc(client);
 }
 
 static int converse(Mirror *mirror, struct mosquitto *client) {
@@ -181,7 +182,7 @@ static int converse(Mirror *mirror, struct mosquitto *client) {
     }
     if (!status && mirror->greeted) {
         publish(client, mirror->topics.availability, "offline");
-        mosquitto_disconnect(client);
+        mqtt.mosquitto_disconnect(client);
     }
     return status;
 }
@@ -189,11 +190,11 @@ static int converse(Mirror *mirror, struct mosquitto *client) {
 static const char *describe(int status) {
     return status == MOSQ_ERR_KEEPALIVE ? "it does not answer"
            : status == MOSQ_ERR_EAI     ? gai_strerror(errno)
-                                        : mosquitto_strerror(status);
+                                        : mqtt.mosquitto_strerror(status);
 }
 
 static void run_session(Mirror *mirror) {
-    struct mosquitto *client = mosquitto_new(mirror->topics.client, true, mirror);
+    struct mosquitto *client = mqtt.mosquitto_new(mirror->topics.client, true, mirror);
     mirror->greeted = false;
     *mirror->trouble.message = 0;
     int status = client ? connect_client(mirror, client) : MOSQ_ERR_ERRNO;
@@ -202,7 +203,7 @@ static void run_session(Mirror *mirror) {
     if (!*mirror->trouble.message)
         error_set(&mirror->trouble, "%s", describe(status));
     mirror->connected = false;
-    mosquitto_destroy(client);
+    mqtt.mosquitto_destroy(client);
 }
 
 // Says each cause once in a row, however long an outage lasts.
@@ -262,7 +263,7 @@ void mirror_destroy(Mirror *mirror) {
     if (!mirror || (mirror->started && !join_thread(mirror)))
         return;
     if (mirror->started)
-        mosquitto_lib_cleanup();
+        mqtt.mosquitto_lib_cleanup();
     for (int i = 0; i < mirror->count; i++) {
         free(mirror->entries[i].topic);
         free(mirror->entries[i].value);
@@ -289,7 +290,7 @@ bool mirror_start(Mirror *mirror, Error *error) {
     mirror_add(mirror, mirror->topics.instance, mirror->instance, 0);
     mirror_add(mirror, mirror->topics.availability, "online", 0);
     mirror->sending = NEW(char, mirror->longest);
-    mosquitto_lib_init();
+    mqtt.mosquitto_lib_init();
     int cause = mirror->wake < 0 ? EMFILE : pthread_create(&mirror->thread, NULL, run, mirror);
     mirror->started = !cause;
     return !cause || error_set(error, "cannot start its thread: %s", strerror(cause));

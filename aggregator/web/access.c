@@ -47,7 +47,7 @@ char *access_provide_token(const char *path, Error *error) {
 }
 
 static const char *header(struct MHD_Connection *connection, const char *name) {
-    const char *value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    const char *value = http.MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
     return value ? value : "";
 }
 
@@ -65,7 +65,8 @@ static bool is_token(const char *given, const char *token) {
 bool access_has_token(struct MHD_Connection *connection, const char *token) {
     const char *login = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
     return (strncasecmp(login, "Bearer ", 7) == 0 && is_token(login + 7, token)) ||
-           is_token(MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "token"), token);
+           is_token(http.MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "token"),
+                    token);
 }
 
 const char *access_refuse_foreign(struct MHD_Connection *connection) {

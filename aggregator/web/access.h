@@ -1,8 +1,7 @@
 // Who may read the page: anyone on this computer, or anyone with the token.
 #pragma once
 
-#include <microhttpd.h>
-
+#include "aggregator/web/calls.h"
 #include "common/error.h"
 
 // Reads the token, after making the file if there is none. The caller frees the token.

@@ -15,27 +15,27 @@ typedef struct MHD_Connection Connection;
 typedef struct MHD_Response Response;
 
 static Response *add_headers(const Routes *routes, Response *response, const char *type) {
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
-    MHD_add_response_header(response, "Content-Security-Policy",
-                            "default-src 'self'; base-uri 'none'; form-action 'none'");
+    http.MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    http.MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    http.MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    http.MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+    http.MHD_add_response_header(response, "Content-Security-Policy",
+                                 "default-src 'self'; base-uri 'none'; form-action 'none'");
     // A browser never sends the token by itself, so a page that has it may as well read.
     if (routes->token)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+        http.MHD_add_response_header(response, MHD_HTTP_HEADER_ACCESS_CONTROL_ALLOW_ORIGIN, "*");
     return response;
 }
 
 static enum MHD_Result reply(const Routes *routes, Connection *connection, unsigned status,
                              Response *response, const char *type) {
     if (status == MHD_HTTP_UNAUTHORIZED)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+        http.MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+        http.MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
     enum MHD_Result result =
-        MHD_queue_response(connection, status, add_headers(routes, response, type));
-    MHD_destroy_response(response);
+        http.MHD_queue_response(connection, status, add_headers(routes, response, type));
+    http.MHD_destroy_response(response);
     return result;
 }
 
@@ -43,7 +43,7 @@ static enum MHD_Result refuse(const Routes *routes, Connection *connection, unsi
                               const char *reason) {
     return reply(
         routes, connection, status,
-        MHD_create_response_from_buffer(strlen(reason), (void *)reason, MHD_RESPMEM_MUST_COPY),
+        http.MHD_create_response_from_buffer(strlen(reason), (void *)reason, MHD_RESPMEM_MUST_COPY),
         "text/plain; charset=utf-8");
 }
 
@@ -54,24 +54,24 @@ static Response *write_report(const Routes *routes, int kind) {
                  : kind == REPORT_STATUS ? status_format(&status)
                                          : status_format_metrics(&status);
     return add_headers(
-        routes, MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE),
+        routes, http.MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE),
         kind == REPORT_METRICS ? "text/plain; version=0.0.4; charset=utf-8" : "application/json");
 }
 
 static enum MHD_Result send_report(Routes *routes, Connection *connection, int kind) {
     double start = service_now();
     if (start >= routes->reports[kind].until) {
-        MHD_destroy_response(routes->reports[kind].response);
+        http.MHD_destroy_response(routes->reports[kind].response);
         routes->reports[kind].response = write_report(routes, kind);
         routes->reports[kind].until = start + fmin(REUSE * (service_now() - start), 1);
     }
-    return MHD_queue_response(connection, MHD_HTTP_OK, routes->reports[kind].response);
+    return http.MHD_queue_response(connection, MHD_HTTP_OK, routes->reports[kind].response);
 }
 
 static enum MHD_Result send_events(Routes *routes, Connection *connection) {
     const ClassNames *classes = &routes->source->model->classes;
-    const char *only = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "only");
-    const char *heat = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "heat");
+    const char *only = http.MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "only");
+    const char *heat = http.MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "heat");
     StreamWishes wishes = {~(ClassSet)0, heat && strcmp(heat, "1") == 0};
     Error error = {"'only' needs an aggregator with --classes.\n"};
     if (only && !(classes->count && class_names_choose(classes, only, &wishes.classes, &error)))
@@ -80,7 +80,7 @@ static enum MHD_Result send_events(Routes *routes, Connection *connection) {
     if (!response)
         return refuse(routes, connection, MHD_HTTP_SERVICE_UNAVAILABLE,
                       "Too many are watching already.\n");
-    MHD_add_response_header(response, "X-Accel-Buffering", "no"); // For nginx in front of us.
+    http.MHD_add_response_header(response, "X-Accel-Buffering", "no"); // For nginx in front of us.
     return reply(routes, connection, MHD_HTTP_OK, response, "text/event-stream");
 }
 
@@ -95,8 +95,8 @@ static enum MHD_Result route(Routes *routes, Connection *connection, const char 
     if (file)
         return reply(routes, connection,
                      admitted || strcmp(path, "/") != 0 ? MHD_HTTP_OK : MHD_HTTP_UNAUTHORIZED,
-                     MHD_create_response_from_buffer(file->end - file->start, (void *)file->start,
-                                                     MHD_RESPMEM_PERSISTENT),
+                     http.MHD_create_response_from_buffer(
+                         file->end - file->start, (void *)file->start, MHD_RESPMEM_PERSISTENT),
                      file->type);
     if (!admitted)
         return refuse(routes, connection, MHD_HTTP_UNAUTHORIZED,
@@ -127,6 +127,6 @@ enum MHD_Result routes_answer(void *context, Connection *connection, const char 
 
 void routes_release(Routes *routes) {
     for (int kind = 0; kind < REPORTS; kind++)
-        MHD_destroy_response(routes->reports[kind].response);
+        http.MHD_destroy_response(routes->reports[kind].response);
     free(routes->token);
 }

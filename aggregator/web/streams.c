@@ -25,7 +25,7 @@ static ssize_t read_queue(void *context, uint64_t position, char *bytes, size_t 
     if (!stream->size && stream->streams->ending)
         return MHD_CONTENT_READER_END_OF_STREAM;
     if (!stream->size) {
-        MHD_suspend_connection(stream->connection);
+        http.MHD_suspend_connection(stream->connection);
         stream->suspended = true;
         return 0;
     }
@@ -46,7 +46,7 @@ static void close_stream(void *context) {
 
 static void wake(Stream *stream) {
     if (stream->suspended)
-        MHD_resume_connection(stream->connection);
+        http.MHD_resume_connection(stream->connection);
     stream->suspended = false;
 }
 
@@ -69,11 +69,12 @@ struct MHD_Response *streams_open(Streams *streams, struct MHD_Connection *conne
     stream->streams = streams;
     stream->connection = connection;
     stream->wishes = wishes;
-    setsockopt(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-               SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int));
+    setsockopt(
+        http.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int));
     send_event(stream, "retry: ", "1000\n");
-    return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK, read_queue, stream,
-                                             close_stream);
+    return http.MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK, read_queue, stream,
+                                                  close_stream);
 }
 
 bool streams_want_heat(const Streams *streams) {

@@ -2,8 +2,7 @@
 // that is full. One with nothing to read is suspended, and costs nothing.
 #pragma once
 
-#include <microhttpd.h>
-
+#include "aggregator/web/calls.h"
 #include "common/frame.h"
 
 enum { MAX_STREAMS = 32 };

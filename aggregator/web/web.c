@@ -1,7 +1,6 @@
 #include "aggregator/web/web.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "aggregator/web/access.h"
 #include "aggregator/web/heat.h"
@@ -29,10 +28,10 @@ static void on_due(uv_timer_t *timer);
 static void on_pulse(uv_timer_t *timer);
 
 static void run_daemon(Web *web) {
-    MHD_run(web->daemon);
+    http.MHD_run(web->daemon);
     MHD_UNSIGNED_LONG_LONG wait;
     // Never 0, with which libuv would run the timer again before it reads the nodes.
-    if (MHD_get_timeout(web->daemon, &wait) == MHD_YES)
+    if (http.MHD_get_timeout(web->daemon, &wait) == MHD_YES)
         uv_timer_start(web->due, on_due, wait + 1, 0);
     else
         uv_timer_stop(web->due);
@@ -62,7 +61,7 @@ static bool start_daemon(Web *web, uv_loop_t *loop, WebAddress *address, Error *
     if (listener < 0)
         return false;
     // clang-format off
-    web->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+    web->daemon = http.MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
                                    routes_answer, &web->routes,
                                    MHD_OPTION_LISTEN_SOCKET, listener,
                                    MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
@@ -76,7 +75,7 @@ static bool start_daemon(Web *web, uv_loop_t *loop, WebAddress *address, Error *
     web->pulse = service_timer(loop, web);
     web->poll = NEW(uv_poll_t, 1);
     uv_poll_init(loop, web->poll,
-                 MHD_get_daemon_info(web->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+                 http.MHD_get_daemon_info(web->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
     web->poll->data = web;
     uv_poll_start(web->poll, UV_READABLE, on_ready);
     return true;
@@ -84,6 +83,8 @@ static bool start_daemon(Web *web, uv_loop_t *loop, WebAddress *address, Error *
 
 Web *web_create(uv_loop_t *loop, const WebSettings *settings, const StatusSource *source,
                 Error *error) {
+    if (!http_load(error))
+        return NULL;
     Web *web = NEW(Web, 1);
     web->routes.source = source;
     WebAddress address = settings->address;
@@ -113,8 +114,8 @@ void web_destroy(Web *web) {
     if (web->daemon) {
         streams_end(&web->routes.streams);
         for (int run = 0; run < LAST_RUNS && web->routes.streams.count; run++)
-            MHD_run(web->daemon);
-        MHD_stop_daemon(web->daemon);
+            http.MHD_run(web->daemon);
+        http.MHD_stop_daemon(web->daemon);
     }
     routes_release(&web->routes);
     heat_destroy(web->heat);

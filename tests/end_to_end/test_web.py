@@ -5,6 +5,7 @@ import contextlib
 import json
 import socket
 import stat
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -181,3 +182,11 @@ def test_aggregators_share_a_computer_unless_they_name_one_port(brief):
         ("127.0.0.1:0/earshot", "cannot have a path"),
     ]:
         start("--page", address).ends(1, cause)
+
+
+def test_a_node_does_not_pay_for_the_aggregators_libraries(live):
+    aggregator, node = live.aggregator(), live.node("n0", "--realtime")
+    live.wait_for_steps(0)
+    ours, nodes = (Path(f"/proc/{each.child.pid}/maps").read_text() for each in (aggregator, node))
+    assert "libmicrohttpd" in ours and "libmicrohttpd" not in nodes
+    assert "libmosquitto" not in ours + nodes

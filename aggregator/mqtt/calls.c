@@ -1,0 +1,8 @@
+#include "aggregator/mqtt/calls.h"
+
+MqttCalls mqtt;
+
+bool mqtt_load(Error *error) {
+    static const char *const names[] = {MQTT_CALLS(LIBRARY_NAME) NULL};
+    return library_load("libmosquitto.so.1", names, &mqtt, error);
+}
