@@ -4,5 +4,5 @@ MqttCalls mqtt;
 
 bool mqtt_load(Error *error) {
     static const char *const names[] = {MQTT_CALLS(LIBRARY_NAME) NULL};
-    return library_load("libmosquitto.so.1", names, &mqtt, error);
+    return late_library_load("libmosquitto.so.1", names, &mqtt, error);
 }

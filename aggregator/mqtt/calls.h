@@ -3,7 +3,7 @@
 
 #include <mosquitto.h>
 
-#include "common/library.h"
+#include "common/late_library.h"
 
 #define MQTT_CALLS(CALL)                                                                           \
     CALL(mosquitto_connack_string)                                                                 \

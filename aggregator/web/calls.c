@@ -4,5 +4,5 @@ HttpCalls http;
 
 bool http_load(Error *error) {
     static const char *const names[] = {HTTP_CALLS(LIBRARY_NAME) NULL};
-    return library_load("libmicrohttpd.so.12", names, &http, error);
+    return late_library_load("libmicrohttpd.so.12", names, &http, error);
 }

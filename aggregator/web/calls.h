@@ -3,7 +3,7 @@
 
 #include <microhttpd.h>
 
-#include "common/library.h"
+#include "common/late_library.h"
 
 #define HTTP_CALLS(CALL)                                                                           \
     CALL(MHD_add_response_header)                                                                  \

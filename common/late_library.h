@@ -9,4 +9,4 @@
 #define LIBRARY_NAME(name) #name,
 
 // Fills `functions`, such a struct, from `names`, which end with NULL. The library stays loaded.
-bool library_load(const char *soname, const char *const *names, void *functions, Error *error);
+bool late_library_load(const char *soname, const char *const *names, void *functions, Error *error);

@@ -1,9 +1,10 @@
-#include "common/library.h"
+#include "common/late_library.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-bool library_load(const char *soname, const char *const *names, void *functions, Error *error) {
+bool late_library_load(const char *soname, const char *const *names, void *functions,
+                       Error *error) {
     void *library = dlopen(soname, RTLD_LAZY), *function = library;
     for (size_t i = 0; function && names[i]; i++) {
         function = dlsym(library, names[i]);
