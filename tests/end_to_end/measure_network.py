@@ -83,6 +83,11 @@ def latency(options, folder):
             print(f"{name}: median {median:.0f} ms, 99% {high:.0f} ms, most {most:.0f} ms")
 
 
+def plain_aggregator(network):
+    """With the defaults' work: the page is served, and no status file is kept."""
+    return network.start("aggregator", network.site, "--listen", network.address, "--page", "0")
+
+
 def report_usage(processes, seconds):
     time.sleep(3)
     before = {name: thread_usage(process) for name, process in processes.items()}
@@ -130,7 +135,7 @@ def device(options, folder):
                 microphone.play(audio)
             else:
                 microphone.environment |= paced_card(folder, audio[:RATE])
-            aggregator = network.start("aggregator", site, "--listen", network.address)
+            aggregator = plain_aggregator(network)
             node = network.node("n0", "--device", "vmic", env=microphone.environment)
             aggregator.expect("joined")
             report_usage({"aggregator": aggregator, "node": node}, options.seconds)
@@ -143,10 +148,15 @@ def cpu(options, folder):
     """The share of a core that the aggregator and a node take, live on loopback with keys."""
     site = long_site(folder, options.nodes, options.seconds + 60)
     with keyed_network(options.earshot, site) as network:
-        aggregator = network.start("aggregator", site, "--listen", network.address)
+        aggregator = network.aggregator()
         nodes = [network.node(f"n{node}", "--realtime") for node in range(options.nodes)]
-        aggregator.expect("joined", options.nodes)
+        before = network.wait_for_steps(*range(options.nodes))
         report_usage({"aggregator": aggregator, "one node": nodes[0]}, options.seconds)
+        after = network.status()
+        steps = after["steps"] - before["steps"]
+        counted = [sum(node["steps"] for node in status["nodes"]) for status in (before, after)]
+        share = 100 * (counted[1] - counted[0]) / steps / options.nodes
+        print(f"{steps} steps, in which {share:.1f}% of the nodes' vectors counted")
 
 
 def wire(options, folder):
