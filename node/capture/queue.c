@@ -10,6 +10,9 @@ enum { SLOTS = 64 };
 
 struct CaptureQueue {
     int channels, block_frames;
+    // A block takes the first vacant buffer, so the others use no memory until there is a backlog.
+    float *buffers;
+    _Atomic uint64_t vacant; // A bit for each of SLOTS.
     CaptureBlock blocks[SLOTS];
     atomic_uint put, popped; // Blocks; they wrap.
     _Atomic int64_t wake_at; // Frames.
@@ -20,19 +23,23 @@ struct CaptureQueue {
     int64_t frames_popped; // The loop's.
 };
 
+static size_t buffer_size(const CaptureQueue *queue) {
+    return (size_t)queue->block_frames * queue->channels;
+}
+
 CaptureQueue *capture_queue_create(int rate, int channels, uv_async_t *wake) {
     CaptureQueue *queue = NEW(CaptureQueue, 1);
     queue->channels = channels;
     queue->block_frames = capture_block_frames(rate);
     queue->wake = wake;
-    for (int slot = 0; slot < SLOTS; slot++)
-        queue->blocks[slot].frames = NEW(float, (size_t)queue->block_frames *channels);
+    queue->buffers = memory_resize(NULL, SLOTS * buffer_size(queue), sizeof(float));
+    queue->vacant = UINT64_MAX;
     return queue;
 }
 
 void capture_queue_destroy(CaptureQueue *queue) {
-    for (int slot = 0; queue && slot < SLOTS; slot++)
-        free(queue->blocks[slot].frames);
+    if (queue)
+        free(queue->buffers);
     free(queue);
 }
 
@@ -43,7 +50,9 @@ static void put_block(CaptureQueue *queue, const float *frames, int count, doubl
         return;
     }
     CaptureBlock *block = &queue->blocks[queue->put % SLOTS];
-    *block = (CaptureBlock){block->frames, count, time, queue->gap};
+    int buffer = __builtin_ctzll(queue->vacant);
+    queue->vacant &= ~(1ULL << buffer);
+    *block = (CaptureBlock){queue->buffers + buffer * buffer_size(queue), count, time, queue->gap};
     memcpy(block->frames, frames, (size_t)count * queue->channels * sizeof *frames);
     queue->gap = GAP_NONE;
     queue->frames_put += count;
@@ -68,7 +77,9 @@ const CaptureBlock *capture_queue_peek(CaptureQueue *queue) {
 }
 
 void capture_queue_pop(CaptureQueue *queue) {
-    queue->frames_popped += queue->blocks[queue->popped % SLOTS].count;
+    const CaptureBlock *block = &queue->blocks[queue->popped % SLOTS];
+    queue->frames_popped += block->count;
+    queue->vacant |= 1ULL << (size_t)(block->frames - queue->buffers) / buffer_size(queue);
     queue->popped++;
 }
 

@@ -19,6 +19,7 @@ import numpy as np
 import soundfile
 from links import Hosts
 from network import RATE, Network, edit_site, write_site
+from plane_waves import write_wave
 from virtual_microphone import VirtualMicrophone
 from wire import read_steps
 
@@ -124,19 +125,23 @@ def paced_card(folder, audio):
 
 def device(options, folder):
     """The share of a core that a node on a PortAudio device and its aggregator take, with keys."""
-    site = long_site(folder, 1, options.seconds + 15)
-    site = edit_site(site, "device.yaml", lambda content: content.pop("room"))
-    audio = soundfile.read(folder / "long.wav")[0]
-    microphone = VirtualMicrophone(folder, 4, RATE)
+    angles = 2 * np.pi * np.arange(options.mics) / options.mics
+    mics = 0.04 * np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1).round(4)
+    write_wave(folder / "talk.wav", mics, [1, 1, 1], options.seconds + 15, options.rate)
+    audio, site = soundfile.read(folder / "talk.wav")[0], folder / "site.yaml"
+    site.write_text(
+        json.dumps({"nodes": [{"name": "n0", "device": "vmic", "mics": mics.tolist()}]})
+    )
+    microphone = VirtualMicrophone(folder, options.mics, options.rate)
     with keyed_network(options.earshot, site) as network:
         try:
             if options.pulse:
                 microphone.plug_in()
                 microphone.play(audio)
             else:
-                microphone.environment |= paced_card(folder, audio[:RATE])
+                microphone.environment |= paced_card(folder, audio[: options.rate])
             aggregator = plain_aggregator(network)
-            node = network.node("n0", "--device", "vmic", env=microphone.environment)
+            node = network.node("n0", "--rate", options.rate, env=microphone.environment)
             aggregator.expect("joined")
             report_usage({"aggregator": aggregator, "node": node}, options.seconds)
             assert aggregator.frames[-1]["sources"], "the talker was not heard"
@@ -326,7 +331,7 @@ def main():
     for run, defaults in [
         (latency, {"seconds": 120}),
         (cpu, {"seconds": 20, "nodes": 4}),
-        (device, {"seconds": 20}),
+        (device, {"seconds": 20, "mics": 4, "rate": RATE}),
         (wire, {"seconds": 30}),
         (clocks, {"seconds": 180, "nodes": 4, "seed": 1, "jitter": 30}),
         (loss, {"seed": 1}),

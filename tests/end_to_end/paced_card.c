@@ -1,13 +1,11 @@
 // An ALSA input that costs a process what a sound card does: a wake-up and a copy for each period.
 // A sound server's client, as in virtual_microphone.py, costs several times that. It loops the
-// file that PACED_CARD_AUDIO names: 4 channels of S16_LE at 16 kHz.
+// file that PACED_CARD_AUDIO names, as S16_LE of whatever channels and rate are asked for.
 #define PIC // ALSA's headers then give a plugin's symbols their versions.
 #include <alsa/asoundlib.h>
 #include <alsa/pcm_external.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
-
-enum { CHANNELS = 4, RATE = 16000, FRAME_BYTES = 2 * CHANNELS };
 
 // Its descriptor is a timer, which stands for the card's interrupt.
 typedef struct {
@@ -18,7 +16,7 @@ typedef struct {
 } Card;
 
 static int start(snd_pcm_ioplug_t *io) {
-    struct timespec period = {0, (long)io->period_size * (1000000000 / RATE)};
+    struct timespec period = {0, (long)(io->period_size * 1000000000 / io->rate)};
     ((Card *)io)->periods = 0;
     return timerfd_settime(io->poll_fd, 0, &(struct itimerspec){period, period}, NULL);
 }
@@ -45,10 +43,10 @@ static snd_pcm_sframes_t pointer(snd_pcm_ioplug_t *io) {
 static snd_pcm_sframes_t transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel_area_t *areas,
                                   snd_pcm_uframes_t offset, snd_pcm_uframes_t frames) {
     Card *card = (Card *)io;
-    size_t size = frames * FRAME_BYTES;
+    size_t frame_size = sizeof(int16_t) * io->channels, size = frames * frame_size;
     if (card->at + size > card->size)
         card->at = 0;
-    memcpy((char *)areas->addr + offset * FRAME_BYTES, card->audio + card->at, size);
+    memcpy((char *)areas->addr + offset * frame_size, card->audio + card->at, size);
     card->at += size;
     return (snd_pcm_sframes_t)frames;
 }
@@ -66,9 +64,9 @@ static void offer_formats(snd_pcm_ioplug_t *io) {
                                   (unsigned[]){SND_PCM_ACCESS_RW_INTERLEAVED});
     snd_pcm_ioplug_set_param_list(io, SND_PCM_IOPLUG_HW_FORMAT, 1,
                                   (unsigned[]){SND_PCM_FORMAT_S16_LE});
-    snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_CHANNELS, CHANNELS, CHANNELS);
-    snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_RATE, RATE, RATE);
-    snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_PERIOD_BYTES, 512, 32768);
+    snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_CHANNELS, 1, 32);
+    snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_RATE, 16000, 48000);
+    snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_PERIOD_BYTES, 512, 131072);
     snd_pcm_ioplug_set_param_minmax(io, SND_PCM_IOPLUG_HW_PERIODS, 2, 32);
 }
 
