@@ -27,13 +27,16 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  fftw3f jansson libmicrohttpd libmosquitto libprotobuf-c libuv libzmq portaudio-2.0 sndfile soxr
+  fftw3f jansson libprotobuf-c libuv libzmq portaudio-2.0 sndfile soxr
   yaml-0.1 zlib)
+# Loaded when they are needed (common/late_library.h), so only their headers are used here.
+pkg_check_modules(LATE_LIBRARIES REQUIRED libmicrohttpd libmosquitto)
+include_directories(SYSTEM ${LATE_LIBRARIES_INCLUDE_DIRS})
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${generated})
-link_libraries(PkgConfig::LIBRARIES Threads::Threads m)
+link_libraries(PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS common/*.c node/*.c aggregator/*.c tools/*.c)
 list(FILTER sources EXCLUDE REGEX "(\\.simd\\.c|/tools/main\\.c|/tools/training/[^/]*\\.c)$")

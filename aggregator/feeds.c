@@ -4,6 +4,7 @@
 
 #include "aggregator/mqtt/sensors.h"
 #include "aggregator/publisher.h"
+#include "common/log.h"
 #include "common/memory.h"
 
 struct Feeds {
@@ -21,8 +22,11 @@ static bool open_feeds(Feeds *feeds, uv_loop_t *loop, const FeedSettings *settin
         return error_prefix(error, "--publish");
     if (settings->web)
         feeds->web = web_create(loop, settings->web, source, error);
-    if (settings->web && !feeds->web)
-        return error_prefix(error, "--page");
+    if (settings->web && !feeds->web) {
+        if (settings->web->asked_for)
+            return error_prefix(error, "--page");
+        log_warning("there is no live page: %s", error->message);
+    }
     // Last, so that a start which fails leaves nothing at the broker.
     if (settings->broker)
         feeds->sensors = sensors_create(loop, settings->broker, source, &feeds->activity, error);

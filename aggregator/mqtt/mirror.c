@@ -43,8 +43,8 @@ struct Mirror {
     size_t longest;
     bool greeted; // By the broker, in this session.
     int sessions; // That were greeted.
-    Error trouble, reported;
-    LogMemory said;
+    Error trouble;
+    LogMemory said, causes; // The second is of this outage.
 };
 
 static void publish(struct mosquitto *client, const char *topic, const char *value) {
@@ -174,7 +174,7 @@ static int converse(Mirror *mirror, struct mosquitto *client) {
         if (!greeted && service_now() > patience)
             return MOSQ_ERR_KEEPALIVE;
         status = exchange(mirror, client);
-        if (!greeted && mirror->greeted && (mirror->sessions == 1 || *mirror->reported.message))
+        if (!greeted && mirror->greeted)
             log_info("MQTT: connected to %s, port %d", mirror->broker.url.host,
                      mirror->broker.url.port);
         if (!status && mirror->greeted)
@@ -206,17 +206,17 @@ static void run_session(Mirror *mirror) {
     mqtt.mosquitto_destroy(client);
 }
 
-// Says each cause once in a row, however long an outage lasts.
+// Says each cause once an hour, however often it tries.
 static void report_trouble(Mirror *mirror) {
     char *text = mirror->trouble.message;
     size_t size = strlen(text);
     if (size && text[size - 1] == '.')
         text[size - 1] = 0;
-    if (mirror->greeted || strcmp(text, mirror->reported.message) != 0)
-        log_warning("MQTT: %s %s, port %d: %s; trying again",
-                    mirror->greeted ? "lost" : "cannot connect to", mirror->broker.url.host,
-                    mirror->broker.url.port, text);
-    mirror->reported = mirror->trouble;
+    if (mirror->greeted)
+        mirror->causes = (LogMemory){0};
+    log_once(&mirror->causes, service_now(), "MQTT: %s %s, port %d: %s; trying again",
+             mirror->greeted ? "lost" : "cannot connect to", mirror->broker.url.host,
+             mirror->broker.url.port, text);
 }
 
 static void *run(void *context) {

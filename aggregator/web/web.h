@@ -8,6 +8,7 @@
 typedef struct {
     WebAddress address;
     const char *token_file; // Or NULL: no token on loopback, and elsewhere the usual file.
+    bool asked_for;         // Otherwise the aggregator can go on without it.
 } WebSettings;
 
 typedef struct Web Web;

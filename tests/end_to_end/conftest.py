@@ -46,7 +46,7 @@ def live(earshot, tmp_path):
 def talking(earshot, tmp_path):
     """A simulated voice, in zones that listen for speech and for dogs."""
     with Network(earshot, write_site(tmp_path, [1] * 3)) as network:
-        easy = ["--seconds", 20, "--rt60", 0.2, "--snr", 30, "--moving", 0]
+        easy = ["--seconds", 12, "--rt60", 0.2, "--snr", 30, "--moving", 0]
         network.run("simulate", network.site, tmp_path, "--name", "voice", *easy).ends(0)
         zones = [{"name": "talk", "classes": ["speech"]}, {"name": "pet", "classes": ["dog_bark"]}]
         scene = tmp_path / "voice" / "00" / "site.yaml"

@@ -10,6 +10,7 @@ static bool choose_web(const Arguments *arguments, WebSettings *web, FeedSetting
         return true;
     feeds->web = web;
     web->token_file = arguments_text(arguments, "token-file");
+    web->asked_for = page || web->token_file;
     return web_address_parse(page ? page : "127.0.0.1", &web->address, error) ||
            error_prefix(error, "--page");
 }
