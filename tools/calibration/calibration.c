@@ -10,6 +10,8 @@
 #define LEAST_SECONDS 8.0      // Of sound that two nodes heard together,
 #define LEAST_NODE_SECONDS 3.0 // and of sound that a node heard.
 #define LEAST_AGREEMENT 0.5
+#define LEAST_WIDE_AGREEMENT                                                                       \
+    0.25                 // Many of a wide pair's peaks are echoes, and few agree by chance.
 #define LEAST_LENGTH 1.2 // Of the walk's patch in metres, in all but tiny rooms.
 #define LEAST_WIDTH 0.6
 #define MOST_TURN_ERROR (9 * DEGREE) // To expect about a node's worst axis.
@@ -95,7 +97,8 @@ static void refine(Job *job) {
 static bool drop_disagreeing(Job *job, Error *error) {
     int before = count_used(job);
     for (int node = 0; node < job->walk->site->node_count; node++)
-        if (job->fit->used[node] && job->shares[node] < LEAST_AGREEMENT)
+        if (job->fit->used[node] &&
+            job->shares[node] < (job->walk->wide[node] ? LEAST_WIDE_AGREEMENT : LEAST_AGREEMENT))
             leave_out(job, node, NODE_DISAGREEING);
     int after = count_used(job);
     if (after < 2 || 2 * after <= before)

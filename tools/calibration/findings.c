@@ -6,6 +6,7 @@
 
 #define FAR_TURN (60 * DEGREE)
 #define FAR_METRES 0.7
+#define FAINT_SHARE 0.5
 
 static double round_to(double value, double steps) {
     return round(value * steps) / steps + 0.0; // Adding zero turns -0 into +0.
@@ -32,8 +33,8 @@ Placement findings_placement(const Site *site, const Calibration *calibration, i
 void findings_log_left_out(const Walk *walk, const Calibration *calibration) {
     static const char *const reasons[] = {
         [NODE_ABSENT] = "sent nothing; is it running, and connected to this address?",
-        [NODE_DEAF] =
-            "heard next to nothing; check it with 'earshot doctor', and walk nearer to it",
+        [NODE_DEAF] = "heard next to nothing; check its 'array' and 'channels', try 'earshot "
+                      "doctor' on it, and walk nearer to it",
         [NODE_DISAGREEING] = "disagrees with the others however it is turned; check its 'array', "
                              "its 'channels' and its position, and silence any sound close to it",
         [NODE_UNSURE] = "fits the walk in more than one rotation; walk past it, near and far, and "
@@ -43,6 +44,13 @@ void findings_log_left_out(const Walk *walk, const Calibration *calibration) {
         if (calibration->nodes[node].outcome != NODE_CALIBRATED)
             log_warning("node '%s' is left as written, as it %s", walk->site->nodes[node].name,
                         reasons[calibration->nodes[node].outcome]);
+}
+
+static double mean_heard(const Walk *walk) {
+    double sum = 0;
+    for (int node = 0; node < walk->site->node_count; node++)
+        sum += (double)walk->heard[walk->rigs[node].leader];
+    return sum / walk->site->node_count;
 }
 
 static void log_node(const Walk *walk, const Calibration *calibration, int node) {
@@ -66,6 +74,10 @@ static void log_node(const Walk *walk, const Calibration *calibration, int node)
                     ceil(result->degrees));
     log_info("node '%s': %s; %.0f%% of what it heard agrees", written->name, text,
              100 * result->agreement);
+    if (walk->heard[rig->leader] < FAINT_SHARE * mean_heard(walk))
+        log_warning("node '%s' heard only %.0f s, far less than the others; if the talker came "
+                    "near it, check its 'array' and 'channels'",
+                    written->name, walk_seconds(walk, walk->heard[rig->leader]));
     if (turn > FAR_TURN)
         log_warning("node '%s' was far from its written rotation; channels in another order sound "
                     "the same, and the new rotation is right for either",

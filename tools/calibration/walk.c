@@ -13,6 +13,7 @@ Walk *walk_create(const Site *site, double step_seconds) {
     walk->step_seconds = step_seconds;
     walk->sent = NEW(int64_t, site->node_count);
     walk->heard = NEW(int64_t, site->node_count);
+    walk->wide = NEW(bool, site->node_count);
     walk->stride = 1;
     return walk;
 }
@@ -23,6 +24,7 @@ void walk_destroy(Walk *walk) {
     free(walk->rigs);
     free(walk->sent);
     free(walk->heard);
+    free(walk->wide);
     free(walk->readings);
     free(walk);
 }
@@ -70,6 +72,7 @@ void walk_add(Walk *walk, const Reading *readings, int count) {
     for (int i = 0; i < count; i++) {
         listeners += starts_node(readings, i);
         walk->heard[readings[i].node] += starts_node(readings, i);
+        walk->wide[readings[i].node] = readings[i].wide;
     }
     walk->steps++;
     if (listeners >= 2 && walk->shared++ % walk->stride == 0)

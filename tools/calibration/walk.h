@@ -34,6 +34,7 @@ typedef struct {
     int64_t shared; // those that were moments,
     int64_t *sent;  // for each node, those that it sent a vector for,
     int64_t *heard; // and those in which its rig heard something.
+    bool *wide;     // For each node, whether its readings are of wide pairs.
     Moment moments[MOST_MOMENTS];
     int moment_count;
     Reading *readings;
