@@ -114,6 +114,20 @@ def test_nodes_with_keys_and_their_recording_give_the_same_poses(earshot, own_wa
     assert output(earshot, "calibrate", site, recording) == corrected
 
 
+def test_a_file_that_was_edited_during_the_walk_is_not_overwritten(earshot, own_walk, from_files):
+    site = own_walk / "rough.yaml"
+    with Network(earshot, site) as network:
+        live = network.start("calibrate", site, "--listen", network.address, "--write")
+        live.expect("listening on")
+        edited = site.read_bytes() + b"# A new thought\r\n"
+        site.write_bytes(edited)
+        for name in NAMES:
+            network.node(name)
+        live.ends(1, "printed, not written")
+    assert site.read_bytes() == edited
+    assert "".join(live.lines) == from_files.stdout
+
+
 def test_a_live_walk_ends_by_itself_and_names_an_absent_node(earshot, walk, tmp_path):
     site = walk / "rough.yaml"
     with Network(earshot, site, tmp_path) as network:

@@ -10,14 +10,17 @@
 #define LEAST_SECONDS 8.0      // Of sound that two nodes heard together,
 #define LEAST_NODE_SECONDS 3.0 // and of sound that a node heard.
 #define LEAST_AGREEMENT 0.5
-#define LEAST_WIDE_AGREEMENT                                                                       \
-    0.25                 // Many of a wide pair's peaks are echoes, and few agree by chance.
+// Many of a wide pair's peaks are echoes, and few agree by chance.
+#define LEAST_WIDE_AGREEMENT 0.25
 #define LEAST_LENGTH 1.2 // Of the walk's patch in metres, in all but tiny rooms.
 #define LEAST_WIDTH 0.6
 #define MOST_TURN_ERROR (9 * DEGREE) // To expect about a node's worst axis.
 #define WALL_SLACK 0.08              // Less than a site file allows.
 #define SHARP_BLUR 0.02
+// Metres: the height of a talker's mouth, how far off that may be, and how far a stated one may.
 #define USUAL_MOUTH 1.5
+#define USUAL_MOUTH_ERROR 0.25
+#define STATED_MOUTH_ERROR 0.03
 
 typedef struct {
     const Walk *walk;
@@ -174,6 +177,8 @@ static void describe_node(const Job *job, const Belief *belief, const PoseSource
         return;
     Pose pose = job->guess.poses[leader];
     result->source = sources[leader];
+    if (result->source.centre == VALUE_WRITTEN && result->source.rotation == VALUE_WRITTEN)
+        return;
     // A line's turn about itself cannot be heard, so it gets none.
     if (rig->rank == 1 && result->source.rotation == VALUE_FITTED)
         pose.rotation = rotation_turned(rig->written.rotation,
@@ -217,7 +222,7 @@ bool calibration_run(const Walk *walk, double height, Calibration *calibration, 
                calibration};
     *job.fit = (Fit){.walk = walk,
                      .stated_height = height ? height : USUAL_MOUTH,
-                     .height_error = height ? 0.03 : 0.25,
+                     .height_error = height ? STATED_MOUTH_ERROR : USUAL_MOUTH_ERROR,
                      .height_spread = 0.5,
                      .height_reach = 1,
                      .used = NEW(bool, count),
