@@ -26,6 +26,7 @@ static bool write_tracks(Locator *locator, bool dcase, Error *error) {
     DcaseWriter writer = {.out = stdout};
     Frame frame;
     int status = 0;
+    int64_t lines = 0;
     while (!ferror(stdout) && (status = locator_next(locator, &frame, error)) > 0) {
         progress_update(&progress, frame.time);
         char line[JSON_LINE_SIZE];
@@ -33,6 +34,8 @@ static bool write_tracks(Locator *locator, bool dcase, Error *error) {
             dcase_writer_add(&writer, &frame);
         else
             fwrite(line, 1, json_line_format(&frame, line), stdout);
+        if (lines++ == 0)
+            fflush(stdout); // A pipe's reader would otherwise wait for a whole buffer.
     }
     if (dcase && status == 0)
         dcase_writer_finish(&writer, locator_seconds(locator));
