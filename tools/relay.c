@@ -1,11 +1,15 @@
 #include "tools/relay.h"
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <uv.h>
 
 #include "common/memory.h"
 #include "tools/crew.h"
+
+// Most waits are over sooner than a core that went to sleep would be back at work.
+enum { WATCH_NANOSECONDS = 200000 };
 
 // Of a batch that is under way, or through and still needed.
 typedef struct {
@@ -35,8 +39,16 @@ static bool has_room(const Relay *relay) {
 }
 
 static void await(Relay *relay, int64_t batch, int stages) {
-    while (batch >= relay->needed && baton_of(relay, batch)->passed < stages)
-        uv_cond_wait(&baton_of(relay, batch)->moved, &relay->lock);
+    uint64_t end = uv_hrtime() + WATCH_NANOSECONDS;
+    while (batch >= relay->needed && baton_of(relay, batch)->passed < stages) {
+        if (uv_hrtime() < end) {
+            uv_mutex_unlock(&relay->lock);
+            sched_yield();
+            uv_mutex_lock(&relay->lock);
+        } else {
+            uv_cond_wait(&baton_of(relay, batch)->moved, &relay->lock);
+        }
+    }
 }
 
 // Called, and returns, with the lock held.
