@@ -50,13 +50,26 @@ void SIMD(view_add_to_grid)(const View *view, float weight, int count, float *su
         lanes_store(sums + i, lanes_load(sums + i) + weight * on_grid(coarse, cells + i));
 }
 
+INLINE float lowest_on_grid(const View *view) {
+    Lanes depth = lanes_all(-INFINITY);
+    int size = view->wide ? simd_round_up(view->bins + 2 * CURVE_MARGIN) : MAP_ROWS * MAP_COLUMNS;
+    for (int i = 0; i < size; i += LANES)
+        depth = lanes_max(depth, -lanes_load(view->coarse + i));
+    return -lanes_highest(depth);
+}
+
+// The view is read only where even its lowest value would leave more than the best so far.
 float SIMD(view_best_without)(const View *view, float weight, int count, const float *sums) {
-    Lanes best = lanes_all(-INFINITY);
+    float lowest = lowest_on_grid(view), best = -INFINITY;
     for (int i = 0; i < count; i += LANES) {
-        Lanes rest = lanes_load(sums + i) - weight * on_grid(view->coarse, view->cells + i);
-        best = lanes_select((lanes_numbers(i) < (float)count) & (rest > best), rest, best);
+        Lanes sum = lanes_load(sums + i);
+        if (lanes_highest(sum - weight * lanes_all(lowest)) <= best)
+            continue;
+        Lanes rest = sum - weight * on_grid(view->coarse, view->cells + i);
+        IntLanes better = (lanes_numbers(i) < (float)count) & (rest > best);
+        best = lanes_highest(lanes_select(better, rest, lanes_all(best)));
     }
-    return lanes_highest(best);
+    return best;
 }
 
 // The weights of four entries for a point between the middle two (Catmull and Rom).

@@ -102,12 +102,6 @@ INLINE float lanes_sum(Lanes a) {
     return sum;
 }
 
-INLINE float lanes_highest(Lanes a) {
-    float highest = a[0];
-    UNROLL for (int lane = 1; lane < LANES; lane++) highest = a[lane] > highest ? a[lane] : highest;
-    return highest;
-}
-
 // Relative error about 3e-7, and that of rounding its argument.
 INLINE Lanes lanes_exp(Lanes a) {
     Lanes octaves = lanes_clamp(a * (float)M_LOG2E, -120, 120);
@@ -159,6 +153,13 @@ INLINE Lanes lanes_odds(Lanes a, Lanes b) {
 
 INLINE Lanes lanes_reverse(Lanes a) {
     return __builtin_shufflevector(a, a, EACH_LANE(LANES - 1, -1));
+}
+
+INLINE float lanes_highest(Lanes a) {
+    UNROLL for (int left = LANES; left > 1; left /= 2) {
+        a = lanes_max(lanes_evens(a, a), lanes_odds(a, a));
+    }
+    return a[0];
 }
 
 // Four floats whatever the instruction set, for transposing.
