@@ -101,7 +101,7 @@ def report_usage(processes, seconds):
         }
         share, turns = sum(rates.values())
         shares.append(share)
-        megabytes = resident_kb(process) / 1024
+        megabytes = resident_kb(process) * 1024e-6
         print(f"{name}: {share:.2f}% of a core, {turns:.0f} wake-ups a second, {megabytes:.1f} MB")
         for (_, thread), (share, turns) in rates.items():
             if turns:
