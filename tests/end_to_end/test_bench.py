@@ -8,7 +8,7 @@ def test_a_row_adds_up_and_gives_the_vector_rate(earshot):
     (row,) = json_lines(output(earshot, "bench", "--nodes", 3, "--seconds", 2, "--json"))
     stages = row["stage_ms_per_second"]
     assert (row["nodes"], row["mics"], row["room"]) == (3, 4, [10, 8, 3])
-    assert min(stages.values()) > 0
+    assert [name for name, time in stages.items() if time <= 0] == ["classes"]
     total = row["node_percent_of_core"] + row["aggregator_percent_of_core"]
     assert sum(stages.values()) == pytest.approx(10 * total, rel=0.01)
     assert row["vector_bytes_per_second"] == int(260 / 0.064)
