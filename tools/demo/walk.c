@@ -17,7 +17,7 @@ static const char SITE[] =
     "- {name: sofa, x: [0.6, 2.3], y: [2.5, 4.1]}\n"
     "- {name: table, x: [3.7, 5.4], y: [2.5, 3.9]}\n"
     "- {name: door, x: [3.9, 5.4], y: [0, 1.6]}\n"
-    "ignore: [{name: television, x: [0.3, 1.7], y: [0, 0.5]}]\n";
+    "ignore: [{name: TV, x: [0.3, 1.7], y: [0, 0.5]}]\n";
 
 static void lay_path(Scene *scene) {
     Sound *talker = &scene->sounds[0];

@@ -72,7 +72,7 @@ export function showNodes(scene) {
   let summary = `${connected} of ${nodes.length} connected`;
   if (nodes.length > MOST_NODES) {
     nodes = nodes.sort((a, b) => (a[1] === "good") - (b[1] === "good")).slice(0, MOST_NODES);
-    summary += `; ${MOST_NODES} shown, faults first`;
+    summary += `, ${MOST_NODES} shown`;
   }
   setText(element("node-count"), summary);
   fillList(element("nodes"), "node-row", nodes, (row, [node, tone, reason]) => {
