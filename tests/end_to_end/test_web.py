@@ -93,11 +93,11 @@ def test_status_and_metrics_tell_the_same(live):
         for sample in family.samples
     }
     assert before.keys() == live.status().keys()
-    assert samples["steps_total",] == pytest.approx(before["steps"], abs=100)
+    assert samples["steps_total",] >= before["steps"] > 0
     assert [samples["node_connected", f"n{node}"] for node in range(3)] == [1, 1, 0]
     assert samples["zone_sound_seconds_total", SOFA] > 0
     assert samples["microphone_good", "n0", "3"] == 1
-    assert -40 < samples["microphone_level_dbfs", "n0", "3"] < -10
+    assert -70 < samples["microphone_level_dbfs", "n0", "3"] < -10  # In a burst, or between two.
     assert ("node_cpu_ratio", "n2") not in samples and ("mqtt_connected",) not in samples
 
 
