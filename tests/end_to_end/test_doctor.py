@@ -118,7 +118,7 @@ def test_levels_move_on_a_terminal_until_interrupted(earshot, microphone, sound)
             ["(channel 2) is a duplicate", "raw"],
         ),
         (lambda sound: np.clip(sound * 30, -1, 1), ["clipping", "lower its gain"]),
-        (lambda sound: sound * 0, ["all are silent", "unmute"]),
+        (lambda sound: sound * 0, ["mic 3, silent", "all are silent", "unmute"]),
     ],
 )
 def test_faulty_microphones_are_named(earshot, microphone, sound, spoil, words):

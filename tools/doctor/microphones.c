@@ -54,7 +54,9 @@ static int draw(const Microphones *microphones, const float *levels, const MicSt
         if (mic < 0)
             puts("not used");
         else
-            printf("mic %d, %s\n", mic, STATES[states[mic]].name);
+            printf("mic %d, %s\n", mic,
+                   states[mic] == MIC_GOOD && level <= SILENT_LEVEL ? "silent"
+                                                                    : STATES[states[mic]].name);
         lines++;
     }
     return lines;
