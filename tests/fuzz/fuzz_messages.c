@@ -101,7 +101,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         data += 3 + length;
         size -= 3 + length;
     }
-    char *status = status_format(&(Status){.site = fuzz_site, .hub = hub, .now = now});
+    static const Activity quiet;
+    char *status =
+        status_format(&(Status){.site = fuzz_site, .hub = hub, .now = now, .activity = &quiet});
     assert(status && strstr(status, "\"b\""));
     free(status);
     hub_destroy(hub);
