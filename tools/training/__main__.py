@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from . import bridge
-from .corpus import load_corpus, load_folder
+from .corpus import load_corpus
 from .loop import prepare_process
 from .recipe import Run, train
 
@@ -21,8 +21,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.training", description=__doc__)
     parser.add_argument("model", type=Path, help="the model file to write")
     parser.add_argument("--speech", type=Path, help="a folder of speech, in place of Debian's")
-    parser.add_argument("--events", type=Path, help="a folder of other sounds to train on too")
-    parser.add_argument("--start", type=Path, help="a steered model to tune")
     parser.add_argument("--work", type=Path, help="where checkpoints go (default: MODEL.work)")
     parser.add_argument("--length", type=_positive, default=1.0, help="scales every stage")
     parser.add_argument("--seed", type=int, default=1)
@@ -36,9 +34,7 @@ def main() -> None:
         prepare_process()
         bridge.library()
         corpus = load_corpus(options.speech)
-        corpus.events = load_folder(options.events) if options.events else []
-        run = Run(corpus, work, options.length, options.seed, options.jobs, options.start)
-        train(run).save(options.model)
+        train(Run(corpus, work, options.length, options.seed, options.jobs)).save(options.model)
     except (OSError, ValueError) as error:
         sys.exit(f"training failed: {error}")
     except KeyboardInterrupt:

@@ -1,7 +1,7 @@
 """Recorded speech and music for training: Debian's packages, or any folder."""
 
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,6 @@ MOST_CLIPS = 4000  # Of one folder; a few hours are plenty.
 class Corpus:
     voices: list[list[Array]]  # Each voice, or folder of voices, is drawn equally often.
     music: list[Array]
-    events: list[Array] = field(default_factory=list)  # Any other sounds.
 
 
 def _decode_g722(paths: list[Path]) -> list[Array]:
@@ -43,19 +42,16 @@ def _load_files(paths: list[Path], most: int) -> list[Array]:
     return _usable([load_clip(path) for path in sorted(paths)[:: len(paths) // most + 1]])
 
 
-def load_folder(folder: Path) -> list[Array]:
-    clips = _load_files([p for p in folder.rglob("*") if p.suffix.lower() in ENDINGS], MOST_CLIPS)
-    if not clips:
-        raise ValueError(f"{folder}: no audio file with a second of sound or more")
-    return clips
-
-
 def load_corpus(speech: Path | None) -> Corpus:
     """Load the speech under a folder, or else Debian's; and Debian's music where installed."""
     pieces = sorted(MUSIC.glob("*.g722"))
     music = _decode_g722(pieces) if pieces else []
     if speech:
-        return Corpus([load_folder(speech)], music)
+        paths = [path for path in speech.rglob("*") if path.suffix.lower() in ENDINGS]
+        clips = _load_files(paths, MOST_CLIPS)
+        if not clips:
+            raise ValueError(f"{speech}: no audio file with a second of sound or more")
+        return Corpus([clips], music)
     prompts = [sorted(folder.glob("*.g722")) for folder in sorted(PROMPTS.glob("*_*"))]
     dialogue = [list(DIALOGUE.glob(f"*/{language}/*.ogg")) for language in ("cs", "nl")]
     if not (prompts and all(prompts) and all(dialogue)):

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.random import Generator
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
@@ -26,7 +25,6 @@ from .wide import Wide
 
 COMPACT_STEPS, WIDE_STEPS, JUDGE_CLIPS, JUDGE_STEPS = 15000, 1500, 6000, 4000
 CLIPS_A_TASK = 50
-PEAK_RATE, TUNING_RATE = 4e-3, 1.2e-3
 
 
 @dataclass
@@ -36,11 +34,9 @@ class Run:
     length: float = 1.0  # Scales every stage.
     seed: int = 1
     jobs: int = 1
-    start: Path | None = None  # A model to tune, in place of random weights.
 
-    def schedule(self, steps: int, batch: int) -> Schedule:
-        rate = TUNING_RATE if self.start else PEAK_RATE
-        return Schedule(max(1, round(steps * self.length)), batch, rate, self.seed, self.jobs)
+    def schedule(self, steps: int, batch: int, peak_rate: float) -> Schedule:
+        return Schedule(max(1, round(steps * self.length)), batch, peak_rate, self.seed, self.jobs)
 
 
 class Steered(nn.Module):
@@ -57,7 +53,7 @@ def _fit_pairs(run: Run, network: Compact | Wide, rigs: RigMaker, steps: int, na
         pool = ScenePool(rng, run.corpus, rigs, reuse=6 if name == "compact" else 15)
         return lambda progress: network.loss(rng, pool.draw(), progress)
 
-    fit(network, make_loss, run.schedule(steps, 6), run.work / f"{name}.pt")
+    fit(network, make_loss, run.schedule(steps, 6, 4e-3), run.work / f"{name}.pt")
 
 
 # What forked workers inherit, corpus and all, without pickling.
@@ -93,7 +89,7 @@ def fit_judge(run: Run, judge: Judge, rows: Array) -> None:
     fit(
         judge,
         lambda rng: lambda _: judge.loss(rng, examples),
-        run.schedule(JUDGE_STEPS, 1),
+        run.schedule(JUDGE_STEPS, 1, 4e-3),
         run.work / "judge.pt",
     )
 
@@ -102,8 +98,6 @@ def train(run: Run) -> Steered:
     """Run each stage, or carry it on from its checkpoint."""
     torch.manual_seed(run.seed)
     model = Steered()
-    if run.start:
-        model.load_state_dict(load_file(run.start))
     _fit_pairs(run, model.compact, draw_compact_rig, COMPACT_STEPS, "compact")
     _fit_pairs(run, model.wide, draw_wide_rig, WIDE_STEPS, "wide")
     fit_judge(run, model.judge, _judge_rows(run, model))

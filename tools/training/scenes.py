@@ -139,8 +139,7 @@ class ScenePool:
                 age = (instants - start - switched) / RATE
                 places.append(_places(stage.fan, stage.rig, instants))
                 active.append((age > 0) & (age < 0.5))
-                # Rain and engines start just as it does.
-                allowed.append((age > -0.14) & (age < (np.inf if self.corpus.events else 1.4)))
+                allowed.append((age > -0.14) & (age < 1.4))
             audio += hum
         for stem in stems:
             audio += stem.audio(start, 10 ** (rng.normal(0, 2) / 20))

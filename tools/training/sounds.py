@@ -11,7 +11,6 @@ from .corpus import Corpus
 
 LABEL_HOP = 320
 LOUD = 0.02  # Of a clip's mean power.
-EVENT_SHARE = 0.35  # Of the sources, where the corpus has recorded events.
 GAP_LABELS = 15  # Shorter gaps count as sound.
 
 
@@ -97,22 +96,8 @@ def _label(signal: Array) -> Array:
     return (np.convolve(widened, box, "same") == GAP_LABELS)[GAP_LABELS:-GAP_LABELS]
 
 
-def _recorded_events(rng: Generator, clips: list[Array], samples: int) -> Array:
-    """Each has a clear start, as a steady sound that was there all along is background."""
-    parts = [np.zeros(int(rng.uniform(0.8, 3) * RATE))]
-    while sum(map(len, parts)) < samples:
-        clip = _excerpt(rng, [np.trim_zeros(clips[rng.integers(len(clips))])], 5 * RATE)
-        clip = _unit(_filter(clip, _colour(rng, 2.5), log_uniform(rng, 0.75, 1.3)))
-        parts.append(_excerpt(rng, [clip], int(rng.uniform(0.5, 6) * RATE)))
-        parts.append(np.zeros(int(rng.uniform(0.3, 4) * RATE)))
-    return np.concatenate(parts)[:samples].astype(np.float32)
-
-
 def draw_sound(rng: Generator, corpus: Corpus, samples: int) -> Sound:
     """Clips of one kind with pauses between; `samples` is a multiple of LABEL_HOP."""
-    if corpus.events and rng.random() < EVENT_SHARE:
-        signal = _recorded_events(rng, corpus.events, samples)
-        return Sound(signal, _label(signal))
     kind, voice = rng.random(), corpus.voices[rng.integers(len(corpus.voices))]
     parts = [np.zeros(int(rng.uniform(0, 1.5) * RATE) * (rng.random() < 0.85))]
     while sum(map(len, parts)) < samples:
