@@ -1,11 +1,13 @@
 // What a node says about classes in one step: the plain part of its vector. It holds GUESSES
-// guesses, each a GuessHead and then a log-probability for each of the model's classes. A track's
-// class comes from the sum of the guesses that point at it.
+// guesses, each a GuessHead and then log-probabilities: one for each of the model's classes, and a
+// last one for an empty place, where the node's memory or an echo points but nothing sounds. A
+// track's class comes from the sum of the guesses that point at it.
 #pragma once
 
+#include "common/class_names.h"
 #include "common/geometry.h"
 
-enum { GUESSES = 2 };
+enum { GUESSES = 2, MAX_ANSWERS = MAX_CLASSES + 1 };
 
 // A sound of no other class.
 #define CLASS_OTHER "other"
@@ -28,5 +30,5 @@ static inline Vec3 guess_place(const GuessHead *head) {
 }
 
 static inline int guess_size(int classes) {
-    return GUESS_HEAD + classes;
+    return GUESS_HEAD + classes + 1;
 }

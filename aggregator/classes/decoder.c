@@ -9,8 +9,9 @@
 #include "common/memory.h"
 #include "common/symmetry.h"
 
-#define BEARING_ERROR 0.2 // Radians.
-#define NEAREST 0.3       // Metres. No source counts as nearer to a microphone.
+#define BEARING_ERROR 0.2  // Radians.
+#define USUAL_DISTANCE 2.5 // Metres. From nearer, a node hears a sound more clearly.
+#define NEAREST 0.3        // Metres. No source counts as nearer to a microphone.
 
 typedef struct {
     bool wide;
@@ -48,39 +49,47 @@ static bool join(Decoder *decoder, int node, const Layout *layout, Error *error)
     return true;
 }
 
-// How well a guess fits a source, from 0 to 1.
-static double guess_fit(const Namer *namer, int node, Vec3 place, const Source *source) {
+typedef struct {
+    double fit; // From 0 to 1.
+    double distance;
+} Match;
+
+static Match match_guess(const Namer *namer, int node, Vec3 place, const Source *source) {
     const SiteNode *owner = &namer->site->nodes[node];
     const Listener *listener = &namer->listeners[node];
-    if (listener->wide)
-        return NEAREST / fmax(NEAREST, vec3_distance(site_node_place(owner, place), source->place));
     Vec3 way = source->place;
-    double spread = source->uncertainty * DEGREE;
+    double distance = USUAL_DISTANCE, spread = source->uncertainty * DEGREE;
     if (namer->site->has_room) {
-        way = vec3_subtract(way, listener->centre);
-        spread = source->uncertainty / fmax(NEAREST, vec3_length(way));
+        way = vec3_subtract(way, listener->wide ? site_node_place(owner, place) : listener->centre);
+        distance = fmax(NEAREST, vec3_length(way));
+        spread = source->uncertainty / distance;
     }
+    if (listener->wide)
+        return (Match){USUAL_DISTANCE / (USUAL_DISTANCE + distance * distance), distance};
     Vec3 apart = vec3_subtract(mat3_apply(&owner->rotation, place), vec3_normalise(way));
     double variance = BEARING_ERROR * BEARING_ERROR + 0.5 * fmin(spread * spread, 0.1);
-    return exp(-0.5 * fabs(mat3_form(&listener->acuity, apart)) / variance);
+    return (Match){exp(-0.5 * fabs(mat3_form(&listener->acuity, apart)) / variance), distance};
 }
 
 // A guess that fits two sources says little about either: the node hears them as one.
 static void share_guess(const Namer *namer, int node, const float *guess, const Frame *frame,
-                        Ballot *const *ballots) {
+                        Poll *polls) {
     GuessHead head;
     memcpy(&head, guess, sizeof head);
     if (head.strength <= 0)
         return;
-    double fits[MAX_SOURCES], total = 1e-30;
+    Match matches[MAX_SOURCES];
+    double total = 1e-30;
     for (int i = 0; i < frame->source_count; i++) {
-        fits[i] = guess_fit(namer, node, guess_place(&head), &frame->sources[i]);
-        total += fits[i];
+        matches[i] = match_guess(namer, node, guess_place(&head), &frame->sources[i]);
+        total += matches[i].fit;
     }
     for (int i = 0; i < frame->source_count; i++) {
-        double share = fits[i] / total;
-        ballot_add(ballots[i], guess + GUESS_HEAD, namer->classes->count,
-                   (float)(fminf(head.strength, 1) * fits[i] * share * share));
+        double share = matches[i].fit / total;
+        double weight = fminf(head.strength, 1) * matches[i].fit * share * share * share;
+        if (weight > 1e-3)
+            poll_add(&polls[i], guess + GUESS_HEAD, namer->classes->count, (float)weight,
+                     (float)(USUAL_DISTANCE / matches[i].distance));
     }
 }
 
@@ -89,13 +98,11 @@ static void step(Decoder *decoder, const float *const *vectors, Frame *frame) {
     for (int node = 0; node < namer->site->node_count; node++)
         namer->rests[node] = vectors[node] ? vectors[node] + namer->plain : NULL;
     namer->steered->step(namer->steered, namer->rests, frame);
-    Ballot *ballots[MAX_SOURCES];
-    ballots_step(&namer->ballots, frame, ballots);
+    Poll polls[MAX_SOURCES] = {0};
     for (int node = 0; node < namer->site->node_count; node++)
         for (int at = 0; vectors[node] && at < namer->plain; at += namer->plain / GUESSES)
-            share_guess(namer, node, vectors[node] + at, frame, ballots);
-    for (int i = 0; i < frame->source_count; i++)
-        ballot_count(ballots[i], namer->classes, &frame->sources[i]);
+            share_guess(namer, node, vectors[node] + at, frame, polls);
+    ballots_step(&namer->ballots, polls, namer->classes, frame);
 }
 
 static const Field *last_field(Decoder *decoder) {

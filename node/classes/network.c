@@ -28,7 +28,7 @@ void class_network_init(ClassNetwork *network, int classes) {
         shapes[i] = convolution(i, in);
     shapes[CLASS_POOLED] = (ClassLayer){in, {1, 1, HIDDEN}, .inputs = 2 * in.bands * in.channels};
     shapes[CLASS_POOLED + 1] =
-        (ClassLayer){{1, 1, HIDDEN}, {1, 1, classes}, 1, 1, 1, .inputs = HIDDEN};
+        (ClassLayer){{1, 1, HIDDEN}, {1, 1, classes + 1}, 1, 1, 1, .inputs = HIDDEN};
     for (int i = 0; i < CLASS_LAYERS; i++)
         snprintf(shapes[i].name, sizeof shapes[i].name, CLASS_TENSORS "layer%d", i + 1);
 }

@@ -1,5 +1,5 @@
-// The class network: a patch in, a logit for each class out. Strided convolutions with rectifiers,
-// the mean and the maximum over time, and two linear layers.
+// The class network: a patch in, a logit for each class and one for an empty place out.
+// Strided convolutions with rectifiers, the mean and the maximum over time, and two linear layers.
 #pragma once
 
 #include "common/dense.h"

@@ -42,6 +42,14 @@ def test_a_talker_is_called_speech(earshot, tmp_path, kind):
     assert max(source["class_confidence"] for source in found) > 0.7
 
 
+def test_directions_are_those_without_classes(earshot, tmp_path):
+    site = simulate(earshot, tmp_path, SITES["sphere"], TALK + " --talkers 2") / "00/site.yaml"
+    named = sources(output(earshot, "locate", site, "--classes"))
+    for source in named:
+        del source["class"], source["class_confidence"]
+    assert named == sources(output(earshot, "locate", site)) != []
+
+
 def test_only_keeps_the_chosen_classes(earshot, room, located):
     speech = [source for source in sources(located) if source["class"] == "speech"]
     assert sources(output(earshot, "locate", room, "--only", "Speech")) == speech != []

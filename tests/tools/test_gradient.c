@@ -21,7 +21,7 @@ static void rig_init(Rig *rig) {
     parameters_init(&rig->values, &rig->network);
     parameters_start(&rig->values, &rig->network, &(Model){0}, &rig->random);
     const LayerParameters *last = &rig->values.layers[CLASS_LAYERS - 1];
-    for (int i = 0; i < CLASSES * last->columns; i++)
+    for (int i = 0; i < (CLASSES + 1) * last->columns; i++)
         last->weights[i] = (float)(0.3 * random_normal(&rig->random));
     Gradient *gradient = rig->gradient = gradient_create(&rig->network);
     for (size_t i = 0; i < sizeof gradient->patches / (sizeof(float)); i++)

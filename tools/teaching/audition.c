@@ -8,8 +8,10 @@
 #include "tools/simulator/signal.h"
 
 #define FITTING_BEARING 0.35
+#define STRAY_BEARING 0.5
 #define LEAST_ENERGY (0.002 * SAMPLE_RATE) // Within RECENT, of a sound whose power is 1.
-enum { RECENT = 6 * SAMPLE_RATE / 10, LONE_MICROPHONE_EVERY = 12 };
+enum { RECENT = 6 * SAMPLE_RATE / 10, LATELY = SAMPLE_RATE };
+enum { LONE_MICROPHONE_EVERY = 12, UNCLEAR = -2 };
 
 typedef struct {
     _Alignas(64) Patch patches[GUESSES];
@@ -20,27 +22,27 @@ typedef struct {
     void *context;
 } Audition;
 
-static bool sounded_lately(const Play *play, int now) {
+static bool sounded_within(const Play *play, int now, int samples) {
     int end = (int)fmin(now - play->start - FRAME_SIZE, play->cue.count);
-    int start = (int)fmax(0, now - play->start - RECENT);
+    int start = (int)fmax(0, now - play->start - samples);
     return end > start &&
            SIMD_CALL(signal_energy)(play->cue.samples + start, end - start) > LEAST_ENERGY;
 }
 
-// Of the one sound in a direction, or of the only sound without one; otherwise -1.
+// Of the one sound in a direction, or of the only sound without one.
 static int find_label(const Audition *audition, const Vec3 *direction, int now) {
     const Venue *venue = audition->venue;
-    int label = -1, count = 0;
+    int label = EMPTY_PLACE, count = 0;
     for (const Play *play = venue->plays; play < venue->plays + venue->play_count; play++) {
-        if (sounded_lately(play, now) &&
-            (!direction ||
-             bearings_separation(audition->bearings, *direction,
-                                 venue_direction(venue, play, now)) < FITTING_BEARING)) {
-            label = play->cue.label;
-            count++;
-        }
+        double apart = direction ? bearings_separation(audition->bearings, *direction,
+                                                       venue_direction(venue, play, now))
+                                 : 0;
+        if (apart < FITTING_BEARING && sounded_within(play, now, RECENT))
+            label = count++ ? UNCLEAR : play->cue.label;
+        else if (!count && apart < STRAY_BEARING && sounded_within(play, now, LATELY))
+            label = UNCLEAR;
     }
-    return count == 1 ? label : -1;
+    return label;
 }
 
 static void visit_bearings(Audition *audition, const Bearing *found, int count, int now) {
@@ -50,13 +52,13 @@ static void visit_bearings(Audition *audition, const Bearing *found, int count, 
     for (int i = 0; i < count; i++) {
         directions[i] = found[i].direction;
         labels[i] = find_label(audition, &directions[i], now);
-        any |= labels[i] >= 0;
+        any |= labels[i] != UNCLEAR;
     }
     if (any)
         patch_maker_cut(audition->maker, site_node_all_mics(&audition->venue->node), directions,
                         count, audition->patches);
     for (int i = 0; i < count; i++)
-        if (labels[i] >= 0)
+        if (labels[i] != UNCLEAR)
             audition->visit(audition->context, &audition->patches[i], labels[i], found[i].strength);
 }
 

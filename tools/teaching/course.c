@@ -17,16 +17,16 @@ enum {
     SHORTEST_CUE = SAMPLE_RATE / 2,
     LONGEST_CUE = 3 * SAMPLE_RATE
 };
-enum { KEEP_EVERY = 3, MOST_EXAMPLES = 64 }; // Of a scene.
+enum { KEEP_EVERY = 3, MOST_EXAMPLES = 80 }; // Of a scene.
 enum { ROUND_SCENES = 8, ROUND_STEPS = 8 };
 enum { SHARDS = 8, SHARD_PASSES = 3, BATCH = SHARDS * SHARD_PASSES * GRADIENT_PATCHES };
-enum { REPORTS = 10, FIRST_ROUNDS_PER_CLASS = 8 };
+enum { EMPTY_EVERY = 8, REPORTS = 10, FIRST_ROUNDS_PER_CLASS = 8 };
 #define FRESH_RATE 0.02F
 #define TUNING_RATE 0.005F // From a network that has been taught before.
 
 typedef struct {
     Example examples[MOST_EXAMPLES];
-    int count;
+    int count, empty_label;
 } Harvest;
 
 typedef struct {
@@ -47,7 +47,8 @@ static void keep_example(void *context, const Patch *patch, int label, float str
     (void)strength;
     Harvest *harvest = context;
     if (harvest->count < MOST_EXAMPLES) {
-        harvest->examples[harvest->count].label = label;
+        harvest->examples[harvest->count].label =
+            label == EMPTY_PLACE ? harvest->empty_label : label;
         SIMD_CALL(example_pack)(patch, &harvest->examples[harvest->count++]);
     }
 }
@@ -65,7 +66,7 @@ static void play_lane(Venue *venue, const Library *library, Random *random) {
 }
 
 static void render_scene(void *context, int index) {
-    static const int lanes[] = {1, 1, 1, 2, 2, 2, 2, 3};
+    static const int lanes[] = {1, 1, 2, 2, 2, 2, 2, 3};
     Classroom *room = context;
     Random random = random_seed(room->task_seed, index);
     Venue venue;
@@ -74,9 +75,15 @@ static void render_scene(void *context, int index) {
         play_lane(&venue, room->course->library, &random);
     venue_finish(&venue, &random);
     room->harvests[index].count = 0;
+    room->harvests[index].empty_label = room->course->library->classes.count;
     audition_run(room->course->model, &venue, KEEP_EVERY, &random, keep_example,
                  &room->harvests[index]);
     venue_release(&venue);
+}
+
+static int draw_label(const Library *library, Random *random) {
+    return random_below(random, EMPTY_EVERY) ? variation_label(library, random)
+                                             : library->classes.count;
 }
 
 static void learn_shard(void *context, int index) {
@@ -86,7 +93,7 @@ static void learn_shard(void *context, int index) {
     gradient_clear(gradient);
     for (int pass = 0; pass < SHARD_PASSES; pass++) {
         for (int i = 0; i < GRADIENT_PATCHES; i++)
-            pool_draw(&room->pool, variation_label(room->course->library, &random), &random,
+            pool_draw(&room->pool, draw_label(room->course->library, &random), &random,
                       &gradient->patches[i], gradient->shares[i]);
         gradient_add(gradient, room->network, room->parameters);
     }
@@ -122,11 +129,11 @@ static void render_round(Classroom *room) {
 
 static bool stock_up(Classroom *room, Error *error) {
     const ClassNames *classes = &room->course->library->classes;
-    for (int label = 0, rounds = 0; label < classes->count; label++) {
+    for (int label = 0, rounds = 0; label <= classes->count; label++) {
         for (; !room->pool.stocks[label].added; rounds++) {
             if (rounds == FIRST_ROUNDS_PER_CLASS * classes->count)
                 return error_set(error, "the sounds of '%s' cannot be located: they are too short",
-                                 classes->names[label]);
+                                 label < classes->count ? classes->names[label] : "any class");
             render_round(room);
         }
     }
@@ -172,7 +179,7 @@ bool course_run(const Course *course, ClassNetwork *network, Parameters *paramet
     room->random = random_seed(course->seed, 0);
     parameters_start(parameters, network, course->model, &room->random);
     parameters_apply(parameters, network);
-    pool_init(&room->pool, course->library->classes.count);
+    pool_init(&room->pool, course->library->classes.count + 1);
     optimiser_init(&room->optimiser, network);
     for (int shard = 0; shard < SHARDS; shard++)
         room->shards[shard] = gradient_create(network);

@@ -25,9 +25,10 @@ typedef struct {
 } Paper;
 
 static void add_guess(void *context, const Patch *patch, int label, float strength) {
-    (void)label;
+    if (label == EMPTY_PLACE)
+        return;
     Paper *paper = context;
-    float guess[MAX_CLASSES];
+    float guess[MAX_ANSWERS];
     class_network_run(paper->network, patch, 1, &paper->pass);
     class_pass_log_probabilities(&paper->pass, paper->network, 0, guess);
     for (int i = 0; i < paper->classes; i++)

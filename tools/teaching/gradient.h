@@ -7,7 +7,7 @@ enum { GRADIENT_PATCHES = 4 }; // At once. More would not stay in the cache.
 
 typedef struct {
     _Alignas(64) Patch patches[GRADIENT_PATCHES];
-    float shares[GRADIENT_PATCHES][MAX_CLASSES]; // The right answers.
+    float shares[GRADIENT_PATCHES][MAX_ANSWERS]; // The right answers.
     Parameters sum;
     double loss;
     ClassPass pass;

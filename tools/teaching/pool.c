@@ -5,7 +5,7 @@
 
 #include "common/memory.h"
 
-enum { POOL_EXAMPLES = 12000, MOST_OF_A_CLASS = 2000 };
+enum { POOL_EXAMPLES = 30000, MOST_OF_A_CLASS = 2500 };
 enum { MASKED_FRAMES = 16, MASKED_BANDS = 10 }; // At most.
 #define SMOOTHING 0.04F
 #define RIPPLE 0.15 // Of the levels: 2 dB.

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     int classes, capacity; // Of each ring.
-    Stock stocks[MAX_CLASSES];
+    Stock stocks[MAX_ANSWERS];
 } Pool;
 
 void pool_init(Pool *pool, int classes);

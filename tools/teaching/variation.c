@@ -11,7 +11,7 @@
 
 #define FASTEST 1.3
 #define MADE_UP_SHARE 0.2 // Of a class that has clips too.
-enum { RATE_STEP = 250, COLOURINGS = 3, EXCERPT_TRIES = 8 };
+enum { RATE_STEP = 250, COLOURINGS = 2, EXCERPT_TRIES = 8 };
 
 int variation_label(const Library *library, Random *random) {
     int count = library->classes.count;
@@ -60,7 +60,7 @@ static void mix_in_another(Cue *cue, const Shelf *shelf, Random *random) {
 static void colour(Cue *cue, Random *random) {
     float tuning = (float)tan(M_PI * random_scale(random, 100, 7000) / SAMPLE_RATE);
     float damping = (float)random_scale(random, 0.5, 3), band_state = 0, low_state = 0;
-    float gain = damping * (float)(random_scale(random, 0.25, 4) - 1);
+    float gain = damping * (float)(random_scale(random, 0.33, 3) - 1);
     float scale = 1 / (1 + tuning * (tuning + damping));
     for (float *sample = cue->samples; sample < cue->samples + cue->count; sample++) {
         float band = scale * (band_state + tuning * (*sample - low_state));
