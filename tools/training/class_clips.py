@@ -76,7 +76,7 @@ def main() -> None:
         parser.error(f"{arguments.esc10} has no subfolders of Ogg files")
     if arguments.out.exists():
         parser.error(f"{arguments.out} is already there")
-    if not all(Path(path).exists() for path in [SOUND_FONT, *EFFECTS]):
+    if not (SOUND_FONT.exists() and all(Path(folder).exists() for folder in EFFECTS)):
         parser.error(f"sounds are missing; run: apt install {PACKAGES}")
     corpus = load_corpus(None)
     for clip in events:
