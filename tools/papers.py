@@ -134,7 +134,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--speech", type=Path, help="recordings, in place of the built-in voice")
     parser.add_argument("--events", type=Path, help="a folder of class folders, for SELDnet's sets")
     parser.add_argument("--weights", type=Path, help="holds omni.safetensors and rand.safetensors")
-    parser.add_argument("--seldnet", type=Path, help="a model trained on --events, --split train")
+    parser.add_argument("--seldnet", type=Path, help="print SELDnet's table alone, for this model")
     parser.add_argument("--cnn", type=Path, help="the same without recurrent layers")
     parser.add_argument("--count", type=int, default=60, help="scenes in each set (default 60)")
     parser.add_argument("--seconds", type=float, help="a scene's length, in place of the papers'")
@@ -154,19 +154,19 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    talkers = talker_rows(options)
-    events = event_rows(options) if options.events else None
-    seld = seld_rows(options) if options.seldnet or options.cnn else None
-    print(f"Scenes in each set: {options.count}. Seed: {options.seed}.\n")
-    print_table("RMS error (median)", list(TALKER_SETS), talkers)
-    if events:
-        print()
-        print_table(f"{MUSIC}, O1 / O2 / O3", EVENT_SETS, events)
+    tables = []
+    if options.seldnet or options.cnn:
+        tables.append(("MANSYN, O1 / O2 / O3", list(SELD_COLUMNS), seld_rows(options)))
     else:
-        print("papers.py: give --events for ANSYN, RESYN and MANSYN too", file=sys.stderr)
-    if seld:
+        tables.append(("RMS error (median)", list(TALKER_SETS), talker_rows(options)))
+        if options.events:
+            tables.append((f"{MUSIC}, O1 / O2 / O3", EVENT_SETS, event_rows(options)))
+        else:
+            print("papers.py: give --events for ANSYN, RESYN and MANSYN too", file=sys.stderr)
+    print(f"Scenes in each set: {options.count}. Seed: {options.seed}.")
+    for table in tables:
         print()
-        print_table("MANSYN, held-out clips, O1 / O2 / O3", list(SELD_COLUMNS), seld)
+        print_table(*table)
 
 
 if __name__ == "__main__":
