@@ -1,6 +1,6 @@
 """Test hosts in network namespaces, joined by links with seeded loss, delay and partitions.
 
-Each host has one TUN device and nothing else, and a thread carries the packets between them. The
+Each host has loopback and one TUN device, and a thread carries the packets between them. The
 kernels' own TCP therefore meets the faults, and no packet can leave the test.
 """
 
@@ -68,6 +68,7 @@ class Hosts(contextlib.AbstractContextManager):
         ip("link", "set", link, "netns", name)
         ip("-n", name, "address", "add", f"{self.address(host)}/24", "dev", link)
         ip("-n", name, "link", "set", link, "up")
+        ip("-n", name, "link", "set", "lo", "up")
         self.devices.append(device)
 
     @staticmethod
