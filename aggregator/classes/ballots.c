@@ -51,7 +51,7 @@ static void votes_fade_and_add(Votes *votes, float decay, const Votes *more) {
 
 // Guesses overlap in time and repeat each other's mistakes, so it is their mean that counts.
 static int votes_count(const Votes *votes, int classes, float *log_probabilities) {
-    for (int i = 0; i < classes; i++)
+    for (int i = 0; i < MAX_CLASSES; i++)
         log_probabilities[i] = votes->sums[i] / (votes->weight + DOUBT);
     return log_softmax(log_probabilities, classes, log_probabilities);
 }

@@ -24,7 +24,7 @@ static void rig_init(Rig *rig) {
     for (int i = 0; i < (CLASSES + 1) * last->columns; i++)
         last->weights[i] = (float)(0.3 * random_normal(&rig->random));
     Gradient *gradient = rig->gradient = gradient_create(&rig->network);
-    for (size_t i = 0; i < sizeof gradient->patches / (sizeof(float)); i++)
+    for (int i = 0; i < GRADIENT_PATCHES * PATCH_FRAMES * PATCH_BANDS * PATCH_CHANNELS; i++)
         ((float *)gradient->patches)[i] = (float)random_normal(&rig->random);
     for (int patch = 0; patch < GRADIENT_PATCHES; patch++)
         gradient->shares[patch][patch] = 1;
@@ -85,10 +85,12 @@ static void a_few_steps_learn_four_examples(void **state) {
     rig_init(&rig);
     optimiser_init(&optimiser, &rig.network);
     double first = loss(&rig), last = first;
-    for (int step = 0; step < 6; step++, last = loss(&rig))
+    for (int step = 0; step < 6; step++) {
         for (int i = 0; i < CLASS_LAYERS; i++)
             optimiser_step(&optimiser, i, &rig.gradient->sum.layers[i], 0.03F,
                            &rig.values.layers[i]);
+        last = loss(&rig);
+    }
     assert_true(last < 0.5 * first);
     optimiser_release(&optimiser);
     rig_release(&rig);

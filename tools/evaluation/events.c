@@ -7,7 +7,7 @@
 #include "common/memory.h"
 
 // A meeting is one number, which sorts by true event, then by found event, then by nearness.
-_Static_assert(2.0 * MAX_MARKS * MAX_MARKS < 0x1p53, "a double holds a meeting exactly");
+_Static_assert(2LL * MAX_MARKS * MAX_MARKS < 1LL << 53, "a double holds a meeting exactly");
 
 void events_meet(EventScorer *scorer, const Mark *source, const Mark *estimate, bool near) {
     int wanted = scorer->truth->event_classes[source->event];
