@@ -36,19 +36,21 @@ def pairs(*poses):
 
 CORNERS = [(0.2, 0.2, 45), (X - 0.2, 0.2, 135), (X - 0.2, Y - 0.2, 225), (0.2, Y - 0.2, 315)]
 LAYOUTS = {
-    "1 on the ceiling": boards(([X / 2, Y / 2, Z - GAP], CEILING)),
-    "2 on one wall": boards(on_wall(1, 0.25), on_wall(1, 0.75)),
-    "2 on opposite walls": boards(on_wall(1), on_wall(3)),
-    "2 on neighbouring walls": boards(on_wall(0), on_wall(1)),
-    "3 on three walls": boards(*map(on_wall, range(3))),
-    "4 on four walls": boards(*map(on_wall, range(4))),
-    "4 on four walls, 0.3 m off them": boards(*(on_wall(k, gap=0.3) for k in range(4))),
-    "4 on four walls, 0.3 m under the ceiling": boards(*(on_wall(k, 0.5, 2.4) for k in range(4))),
-    "4 across the corners": boards(*(([x, y, 1.5], [yaw, 90, 0]) for x, y, yaw in CORNERS)),
-    "4 on the ceiling": boards(
+    "1 board on the ceiling": boards(([X / 2, Y / 2, Z - GAP], CEILING)),
+    "2 boards on one wall": boards(on_wall(1, 0.25), on_wall(1, 0.75)),
+    "2 boards on opposite walls": boards(on_wall(1), on_wall(3)),
+    "2 boards on neighbouring walls": boards(on_wall(0), on_wall(1)),
+    "3 boards on three walls": boards(*map(on_wall, range(3))),
+    "4 boards on four walls": boards(*map(on_wall, range(4))),
+    "4 boards on four walls, 0.3 m off them": boards(*(on_wall(k, gap=0.3) for k in range(4))),
+    "4 boards on four walls, 0.3 m under the ceiling": boards(
+        *(on_wall(k, 0.5, 2.4) for k in range(4))
+    ),
+    "4 boards across the corners": boards(*(([x, y, 1.5], [yaw, 90, 0]) for x, y, yaw in CORNERS)),
+    "4 boards on the ceiling": boards(
         *(([x * X, y * Y, Z - GAP], CEILING) for x in (0.25, 0.75) for y in (0.25, 0.75))
     ),
-    "8 on four walls": boards(*(on_wall(k, at) for k in range(4) for at in (0.3, 0.7))),
+    "8 boards on four walls": boards(*(on_wall(k, at) for k in range(4) for at in (0.3, 0.7))),
     "4 pairs, level": pairs(*map(level_on_wall, range(4))),
     "8 pairs, half of them upright": pairs(
         *(level_on_wall(k, 0.4) for k in range(4)), *(on_wall(k, 0.6) for k in range(4))

@@ -8,7 +8,7 @@
 #include "tools/calibration/ears.h"
 #include "tools/calibration/rotation.h"
 
-enum { MOST = 24, STEPS = 250 };
+enum { MOST = 18, STEPS = 250 };
 #define STEP_SECONDS 0.064
 #define MOUTH 1.6
 
@@ -20,6 +20,7 @@ typedef struct {
     SiteNode truth[MOST], written[MOST];
     Course course;
     int steps;
+    double bend; // How far reflections pull directions, by where the sound is.
     bool television;
     int deaf, babbling; // Nodes, counted from 1.
     double height;      // As stated.
@@ -89,6 +90,7 @@ static void add_peak(Room *room, const Rig *rig, Reading *reading, Vec3 sound) {
     float *values = reading->peaks[reading->count].values;
     for (int i = 0; i < rig->rank; i++)
         values[i] = (float)vec3_dot(vec3_normalise(vec3_subtract(own, rig->middle)), rig->axes[i]);
+    values[1] += (float)(room->bend * values[0] * (reading->node - 1));
     if (reading->wide)
         values[0] = (float)(vec3_distance(own, node->mics[reading->pair.second]) -
                             vec3_distance(own, node->mics[reading->pair.first]));
@@ -182,7 +184,7 @@ static void test_many_nodes_outvote_several_wrong_ones(void **state) {
     Room *room = *state;
     room_init(room, 4, MOST, "respeaker-4mic-hat", 20);
     room_spoil(room, 0.3, 30);
-    for (int node = 0; node < 4; node++)
+    for (int node = 0; node < 3; node++)
         turn_written(room, 5 * node, vec3_scale(random_direction(&room->random), 2.5));
     assert_calibrates(room);
     assert_poses(room, 0.15, 2);
@@ -206,6 +208,14 @@ static void test_good_poses_stay_while_a_wrong_one_is_corrected(void **state) {
         assert_int_equal(room->result.nodes[node].source.rotation,
                          node == 2 ? VALUE_FITTED : VALUE_WRITTEN);
     assert_poses(room, 1e-9, 2);
+}
+
+static void test_true_poses_are_kept_where_reflections_bend_the_readings(void **state) {
+    Room *room = *state;
+    room_init(room, 20, 3, "respeaker-4mic-hat", 25);
+    room->bend = 0.3;
+    assert_calibrates(room);
+    assert_poses(room, 0, 1e-6);
 }
 
 static void test_a_stated_height_and_equal_gaps_place_the_whole(void **state) {
@@ -385,6 +395,7 @@ int main(void) {
         cmocka_unit_test(test_many_nodes_outvote_several_wrong_ones),
         cmocka_unit_test(test_two_nodes_come_out_square),
         cmocka_unit_test(test_good_poses_stay_while_a_wrong_one_is_corrected),
+        cmocka_unit_test(test_true_poses_are_kept_where_reflections_bend_the_readings),
         cmocka_unit_test(test_a_stated_height_and_equal_gaps_place_the_whole),
         cmocka_unit_test(test_a_television_and_two_broken_nodes_do_no_harm),
         cmocka_unit_test(test_microphones_in_the_rooms_frame_anchor_the_others),

@@ -12,6 +12,7 @@
 #define LEAST_AGREEMENT 0.5
 // Many of a wide pair's peaks are echoes, and few agree by chance.
 #define LEAST_WIDE_AGREEMENT 0.25
+#define SLIGHT_LOSS 0.15 // Of a node's agreement: reflections alone can cost this much.
 #define LEAST_LENGTH 1.2 // Of the walk's patch in metres, in all but tiny rooms.
 #define LEAST_WIDTH 0.6
 #define MOST_TURN_ERROR (9 * DEGREE) // To expect about a node's worst axis.
@@ -193,6 +194,28 @@ static void describe_node(const Job *job, const Belief *belief, const PoseSource
     result->degrees = sqrt(mat3_trace(turn_spread(job, belief, leader))) / DEGREE;
 }
 
+// Where a fit is not held by square or written rotations, reflections turn it by several degrees.
+// A site file that explains the walk almost as well is then the better of the two.
+static bool written_is_as_good(const Job *job, const PoseSource *sources) {
+    const Walk *walk = job->walk;
+    Guess written = guess_create(walk);
+    double *shares = NEW(double, walk->site->node_count), loss = 0;
+    written.height = job->guess.height;
+    place_all(job->fit, &written, true);
+    place_all(job->fit, &written, false);
+    fit_agreements(job->fit, &written, shares);
+    bool loose = false;
+    for (int node = 0; node < walk->site->node_count; node++) {
+        if (job->fit->slots[node] == HELD)
+            continue;
+        loose |= sources[node].rotation == VALUE_FITTED;
+        loss = fmax(loss, job->shares[node] - shares[node]);
+    }
+    free(shares);
+    guess_release(&written);
+    return loose && loss < SLIGHT_LOSS;
+}
+
 static bool solve(Job *job, Error *error) {
     const Site *site = job->walk->site;
     search_poses(job->fit, &job->guess, job->open);
@@ -202,6 +225,9 @@ static bool solve(Job *job, Error *error) {
     Belief belief = fit_belief(job->fit, &job->guess);
     PoseSource *sources = NEW(PoseSource, site->node_count);
     claims_settle(job->fit, &job->guess, &belief, sources);
+    bool keep = written_is_as_good(job, sources);
+    for (int node = 0; keep && node < site->node_count; node++)
+        sources[node] = (PoseSource){VALUE_WRITTEN, VALUE_WRITTEN};
     bool ok = drop_unsure(job, &belief, error);
     for (int node = 0; ok && node < site->node_count; node++)
         describe_node(job, &belief, sources, node);

@@ -121,9 +121,13 @@ static void log_unobserved(const Walk *walk, const Calibration *calibration, boo
 
 void findings_log(const Walk *walk, const Calibration *calibration, bool height_stated) {
     char where[96] = "";
+    // The track's size is that of an even cover, which a walk along the walls exceeds.
+    Vec3 size = walk->site->room_size;
+    double length = fmin(calibration->track.length, fmax(size.x, size.y));
+    double width = fmin(calibration->track.width, fmin(size.x, size.y));
     if (walk->site->has_room)
         text_append(where, sizeof where, " from a patch of %.1f x %.1f m, about %.1f m high",
-                    calibration->track.length, calibration->track.width, calibration->height);
+                    length, width, calibration->height);
     log_info("heard %.0f s of sound%s", walk_seconds(walk, walk->shared), where);
     for (int node = 0; node < walk->site->node_count; node++)
         if (calibration->nodes[node].outcome == NODE_CALIBRATED)
