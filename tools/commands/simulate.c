@@ -103,7 +103,7 @@ static const Option options[] = {
 
 const Command command_simulate = {
     .name = "simulate",
-    .summary = "Makes recordings of simulated rooms, with the truth.\n"
+    .summary = "Make recordings of simulated rooms, with the truth.\n"
                "WHAT is a site file, a board's preset, or a data set of the papers: SimSW,\n"
                "SimDirect, SimRandMic, or ANSYN, RESYN or MANSYN followed by -O1, -O2 or -O3.\n"
                "A data set has its own defaults. Each scene is a folder FOLDER/NAME/NN with\n"

@@ -114,7 +114,7 @@ static const Option options[] = {
 
 const Command command_teach = {
     .name = "teach",
-    .summary = "Learns your own classes of sound from a folder of clips.\n"
+    .summary = "Learn your own classes of sound from a folder of clips.\n"
                "FOLDER has a subfolder for each class, with five clips or more. The class `other`\n"
                "is added; clips in a subfolder of that name show what else is heard in your rooms.",
     .operands = "FOLDER MODEL.safetensors",

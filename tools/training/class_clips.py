@@ -12,14 +12,26 @@ import numpy as np
 from .bridge import RATE, Array
 from .corpus import load_corpus
 
-PACKAGES = "fluid-soundfont-gm minetest-data fillets-ng-data sound-theme-freedesktop"
+PACKAGES = (
+    "fluid-soundfont-gm minetest-data fillets-ng-data sound-theme-freedesktop scratch "
+    "tuxpaint-stamps-default bucklespring-data sonic-pi-samples"
+)
 SOUND_FONT = Path("/usr/share/sounds/sf2/FluidR3_GM.sf2")
+MUTE = "giraffe|iguana|nandou|wombat"  # Their recordings are silence.
 # Folders of sound effects, and the names in them that are neither speech nor one of the classes.
 EFFECTS = {
     "/usr/share/games/minetest": r"(carts|doors|xpanes|default(?!_(furnace|cool|item|water)))_",
     "/usr/share/sounds/freedesktop": r"(?!audio-(channel|test))",
     "/usr/share/games/fillets-ng/sound": r"key|space|enter|unlocking|bat-t|sp-|.*(smich|redalert)",
+    "/usr/share/scratch/Media/Sounds/Animal": r"(?!Dog|Rooster|SeaLion|Wolf)",
+    "/usr/share/scratch/Media/Sounds/Effects": r"(?!Motorcycle|Water|Ripples)",
+    "/usr/share/scratch/Media/Sounds/Human": r"Cough|Finger|Foot|Laugh|Scream|Slurp",
+    "/usr/share/tuxpaint/stamps/animals": rf"(?!.*_desc|dog|fox|rooster|sea_lion|{MUTE})",
+    "/usr/share/tuxpaint/stamps/household": r"(?!.*_desc|saw)",
+    "/usr/share/buckle/wav": r".0-",
+    "/usr/share/sonic-pi/samples": r"ambi|drum|elec_(?!tick)|glitch|mehackit|misc|perc|loop_3d",
 }
+SUFFIXES = {".flac", ".mp3", ".oga", ".ogg", ".wav"}
 # The sound font has effects that are among the classes.
 NOT_OTHER = re.compile(r"heli|sea|wave|ocean|surf|rain|dog|saw|voice|vox|ooh|aah|ahh|doo", re.I)
 CLIPS_PER_VOICE, NOTES, MUSIC_CLIPS, MUSIC_SECONDS, HELD_OUT_EVERY = 120, 250, 150, 4, 25
@@ -56,7 +68,8 @@ def _store(out: Path, label: str, clips: list[Path | tuple[Array, int]]) -> None
 def _other_sounds(music: list[Array]) -> list[Path | tuple[Array, int]]:
     clips: list[Path | tuple[Array, int]] = []
     for folder, pattern in EFFECTS.items():
-        clips += [p for p in sorted(Path(folder).rglob("*.og[ga]")) if re.match(pattern, p.name)]
+        files = sorted(Path(folder).rglob("*"))
+        clips += [p for p in files if p.suffix in SUFFIXES and re.match(pattern, p.name)]
     notes = list(_sound_font_notes())
     clips += notes[:: len(notes) // NOTES]
     tunes = np.concatenate(music)
