@@ -9,17 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fill(FILE *file, const struct stat *before, const char *text, size_t size,
-                 bool durable) {
-    // Only root can hand the file back to another owner; anyone else's stays their own.
-    if (before && fchown(fileno(file), before->st_uid, before->st_gid) != 0 && errno != EPERM)
-        return false;
-    return (!before || fchmod(fileno(file), before->st_mode & 0777) == 0) &&
-           fwrite(text, 1, size, file) == size && fflush(file) == 0 &&
-           (!durable || fsync(fileno(file)) == 0);
+// Only root can hand the file back to another owner, but any member can hand it to its group.
+static bool keep_access(int descriptor, const struct stat *before) {
+    return (fchown(descriptor, before->st_uid, before->st_gid) == 0 ||
+            fchown(descriptor, (uid_t)-1, before->st_gid) == 0 || errno == EPERM) &&
+           fchmod(descriptor, before->st_mode & 0777) == 0;
 }
 
-bool file_replace(const char *path, const char *text, size_t size, bool durable, Error *error) {
+static bool fill(FILE *file, const struct stat *before, const char *text, size_t size,
+                 bool durable) {
+    return (!before || keep_access(fileno(file), before)) && fwrite(text, 1, size, file) == size &&
+           fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
+}
+
+// Without `text`, goes only as far as making the draft.
+static bool replace(const char *path, const char *text, size_t size, bool durable, Error *error) {
     char resolved[PATH_MAX], draft[PATH_MAX + 32];
     struct stat before;
     bool exists = stat(path, &before) == 0;
@@ -29,13 +33,21 @@ bool file_replace(const char *path, const char *text, size_t size, bool durable,
     snprintf(draft, sizeof draft, "%s.%d.tmp", target, (int)getpid());
     unlink(draft); // Left by a crash, perhaps.
     FILE *file = fopen(draft, "wxe");
-    bool ok = file && fill(file, exists ? &before : NULL, text, size, durable) &&
-              rename(draft, target) == 0;
-    if (!ok) {
+    bool ok = file && (!text || (fill(file, exists ? &before : NULL, text, size, durable) &&
+                                 rename(draft, target) == 0));
+    if (!ok)
         error_set(error, "cannot write %s: %s", path, strerror(errno));
+    if (!ok || !text)
         unlink(draft);
-    }
     if (file)
         fclose(file);
     return ok;
+}
+
+bool file_replace(const char *path, const char *text, size_t size, bool durable, Error *error) {
+    return replace(path, text, size, durable, error);
+}
+
+bool file_check_replace(const char *path, Error *error) {
+    return replace(path, NULL, 0, false, error);
 }

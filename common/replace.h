@@ -7,3 +7,5 @@
 
 // Follows links and keeps the file's permissions. With `durable`, waits for the disk.
 bool file_replace(const char *path, const char *text, size_t size, bool durable, Error *error);
+// Tries that out before long work, and changes nothing.
+bool file_check_replace(const char *path, Error *error);
