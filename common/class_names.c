@@ -16,7 +16,15 @@ static bool is_plain_text(const char *name) {
     return text;
 }
 
-bool class_names_add(ClassNames *classes, const char *name, Error *error) {
+// Cuts off the spaces round it.
+static char *trim(char *name) {
+    name += strspn(name, " ");
+    for (char *end = name + strlen(name); end > name && end[-1] == ' '; end--)
+        end[-1] = 0;
+    return name;
+}
+
+static bool add(ClassNames *classes, const char *name, Error *error) {
     size_t size = strlen(name) + 1;
     if (size == 1 || size > MAX_CLASS_NAME)
         return error_set(error, "the class name '%.64s' must have from 1 to %d bytes", name,
@@ -34,15 +42,11 @@ bool class_names_add(ClassNames *classes, const char *name, Error *error) {
     return true;
 }
 
-// Cuts the next name off `rest`, without the spaces round it. NULL after the last.
-static char *next_name(char **rest) {
-    char *name = strsep(rest, ",");
-    if (!name)
-        return NULL;
-    name += strspn(name, " ");
-    for (char *end = name + strlen(name); end > name && end[-1] == ' '; end--)
-        end[-1] = 0;
-    return name;
+bool class_names_add(ClassNames *classes, const char *name, Error *error) {
+    char *copy = memory_copy_string(name);
+    bool ok = add(classes, trim(copy), error);
+    free(copy);
+    return ok;
 }
 
 bool class_names_read(const Tensors *tensors, ClassNames *classes, Error *error) {
@@ -52,7 +56,7 @@ bool class_names_read(const Tensors *tensors, ClassNames *classes, Error *error)
     char *copy = memory_copy_string(list), *rest = copy;
     bool ok = true;
     classes->count = 0;
-    for (const char *name; ok && (name = next_name(&rest));)
+    for (const char *name; ok && (name = strsep(&rest, ","));)
         ok = class_names_add(classes, name, error);
     free(copy);
     return ok;
@@ -81,8 +85,8 @@ bool class_names_choose(const ClassNames *classes, const char *list, ClassSet *s
     char *copy = memory_copy_string(list), *rest = copy;
     bool ok = true;
     *set = 0;
-    for (const char *name; ok && (name = next_name(&rest));)
-        ok = choose_one(classes, name, set, error);
+    for (char *name; ok && (name = strsep(&rest, ","));)
+        ok = choose_one(classes, trim(name), set, error);
     free(copy);
     return ok;
 }

@@ -15,6 +15,7 @@ typedef struct {
     char names[MAX_CLASSES][MAX_CLASS_NAME];
 } ClassNames;
 
+// Without the spaces round it, which a list of names would lose.
 bool class_names_add(ClassNames *classes, const char *name, Error *error);
 // From a model file's `classes` setting, which has commas between the names.
 bool class_names_read(const Tensors *tensors, ClassNames *classes, Error *error);

@@ -1,6 +1,7 @@
 """`earshot teach`, and what the network makes of the classes that it has learned."""
 
 import json
+import os
 import shutil
 from collections import Counter, defaultdict
 
@@ -135,10 +136,26 @@ def test_every_bad_clip_is_named(earshot, clips, tmp_path):
     (folder / "phone.m4a").touch()
     soundfile.write(folder / "zeros.wav", np.zeros(RATE), RATE)
     soundfile.write(folder / "dither.wav", np.int16([1, -1, 0] * RATE), RATE)
-    result = run(earshot, "teach", folder.parent, tmp_path / "model")
-    named = ["empty.wav", "text.flac", "cut.wav", "zeros.wav is silent", "dither.wav is silent"]
-    assert_refused(result, *named, "phone.m4a is left out", "5 of the clips cannot be used")
-    assert not (tmp_path / "model").exists()
+    (folder.parent / "bell").symlink_to("unplugged")
+    tests = tmp_path / "tests" / "siren"
+    tests.mkdir(parents=True)
+    named = [tests / f"{index}.wav" for index in range(25)]
+    for path in named:
+        path.touch()
+    result = run(earshot, "teach", folder.parent, tmp_path / "model", "--test", tests.parent)
+    named += ["empty.wav", "text.flac", "cut.wav", "zeros.wav is silent", "dither.wav is silent"]
+    named += ["phone.m4a is left out", "bell is left out"]
+    assert_refused(result, *map(str, named), "30 of the clips cannot be used")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["clips", "tests"]
+
+
+def test_a_space_after_a_folders_name_is_no_part_of_its_class(earshot, clips, tmp_path):
+    shutil.copytree(clips / "siren", tmp_path / "clips" / "siren ")
+    shutil.copytree(clips / RATTLE, tmp_path / "clips" / "other ")
+    shutil.copytree(clips / "siren", tmp_path / "tests" / "siren")
+    model = tmp_path / "model"
+    output(earshot, "teach", tmp_path / "clips", model, "--steps", 1, "--test", tmp_path / "tests")
+    assert b'"classes":"other,siren"' in model.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -148,6 +165,7 @@ def test_every_bad_clip_is_named(earshot, clips, tmp_path):
         (lambda at: (at / "bell").mkdir(), "bell holds no audio files"),
         (lambda at: (at / "siren").rename(at / "a,b"), "'a,b' must be UTF-8 without commas"),
         (lambda at: shutil.copytree(at / "siren", at / "Siren"), "two classes named"),
+        (lambda at: shutil.copytree(at / "siren", at / "siren "), "two classes named 'siren'"),
         (lambda at: shutil.copy(at / "siren" / "0.WAV", at), "0.WAV has no class"),
         (lambda at: [shutil.rmtree(one) for one in at.iterdir()], "has no subfolders"),
         (lambda at: [(at / f"c{k}").symlink_to("siren") for k in range(30)], "the limit is 32"),
@@ -160,7 +178,11 @@ def test_a_bad_folder_is_refused(earshot, clips, tmp_path, change, cause):
 
 
 def test_bad_options_are_refused_before_any_work(earshot, clips, tmp_path):
-    assert_refused(run(earshot, "teach", clips, tmp_path / "no" / "model"), "cannot write")
+    os.mkfifo(tmp_path / "pipe")
+    for name in "no/model", "pipe", "m" * 300:
+        result = run(earshot, "teach", clips, tmp_path / name, "--force", "--steps", 1)
+        assert_refused(result, "cannot write")
+        assert "to learn from" not in result.stderr
     shutil.copytree(clips / "siren", tmp_path / "tests" / "bell")
     result = run(earshot, "teach", clips, tmp_path / "model", "--test", tmp_path / "tests")
     assert_refused(result, "bell is not one of the classes")

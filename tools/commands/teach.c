@@ -1,12 +1,9 @@
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 #include <uv.h>
 
 #include "common/file.h"
 #include "common/log.h"
 #include "common/matrix.h"
+#include "common/replace.h"
 #include "node/encoder.h"
 #include "tools/command.h"
 #include "tools/teaching/course.h"
@@ -20,11 +17,7 @@ static bool check_output(const char *path, bool force, Error *error) {
         return error_set(error, "the model needs a file's name, not '%s'", path);
     if (path_exists(path) && !force)
         return error_set(error, "%s is already there: give --force to write over it", path);
-    char *folder = path_beside(path, ".");
-    bool ok =
-        access(folder, W_OK) == 0 || error_set(error, "cannot write %s: %s", path, strerror(errno));
-    free(folder);
-    return ok;
+    return file_check_replace(path, error);
 }
 
 // Making an encoder checks every tensor that teaching uses.

@@ -88,6 +88,7 @@ static bool clips_list(Clips *clips, const char *folder, bool classed, Split spl
     bool ok = true;
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
         int kind = entry->fts_info, level = entry->fts_level;
+        bool broken = kind == FTS_SLNONE || kind == FTS_NS;
         // Archives from a Mac carry a hidden twin of each file, and a folder of them.
         if (level > 0 && (entry->fts_name[0] == '.' || !strcmp(entry->fts_name, "__MACOSX")))
             fts_set(walk, entry, FTS_SKIP);
@@ -96,11 +97,13 @@ static bool clips_list(Clips *clips, const char *folder, bool classed, Split spl
                 error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
         else if (kind == FTS_D && level == (classed ? 1 : 0))
             clips_add_class(clips, entry->fts_name);
-        else if ((kind == FTS_F || kind == FTS_SLNONE) && is_audio(entry->fts_path))
+        else if ((kind == FTS_F || broken) && is_audio(entry->fts_path))
             ok = classed && level == 1
                      ? error_set(error, "%s has no class: give each class its own subfolder",
                                  entry->fts_path)
                      : clips_add_file(clips, entry->fts_path, split, error);
+        else if (broken)
+            log_warning("%s is left out: it is a broken link, or cannot be read", entry->fts_path);
     }
     fts_close(walk);
     return ok;

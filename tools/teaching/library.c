@@ -11,8 +11,13 @@
 #include "tools/simulator/clips.h"
 #include "tools/simulator/signal.h"
 
-enum { MOST_COMPLAINTS = 20 };
 static const int64_t MOST_SAMPLES = (int64_t)MAX_LIBRARY_HOURS * 3600 * SAMPLE_RATE;
+
+typedef struct {
+    const char *path;
+    Clips *clips;
+    ClassNames classes; // Of its subfolders.
+} Folder;
 
 typedef struct {
     const Clips *clips;
@@ -30,8 +35,8 @@ static void read_clip(void *context, int index) {
     Error error;
     float *samples = clips_read(reading->clips, reading->label, index, &recording->count, &error);
     if (!samples) {
-        if (reading->bad++ < MOST_COMPLAINTS)
-            log_error("%s", error.message);
+        reading->bad++;
+        log_error("%s", error.message);
         return;
     }
     reading->samples += recording->count;
@@ -42,60 +47,54 @@ static void read_clip(void *context, int index) {
     free(samples);
 }
 
-// Onto the shelves of the classes with the same names.
-static bool read_clips(const Clips *clips, const ClassNames *classes, Shelf *shelves, int threads,
-                       Error *error) {
-    Reading reading = {.clips = clips};
+// Onto the shelves of the classes with the same names. Adds to `bad` the clips that are no use.
+static bool read_clips(const Folder *folder, const ClassNames *classes, Shelf *shelves, int threads,
+                       int *bad, Error *error) {
+    Reading reading = {.clips = folder->clips};
     Crew *crew = crew_create(threads - 1, read_clip, &reading);
-    for (; reading.label < clips_class_count(clips); reading.label++) {
-        int count = clips_count(clips, reading.label);
-        reading.shelf = &shelves[class_names_find(classes, clips_class_name(clips, reading.label))];
+    for (; reading.label < folder->classes.count; reading.label++) {
+        int count = clips_count(folder->clips, reading.label);
+        reading.shelf = &shelves[class_names_find(classes, folder->classes.names[reading.label])];
         *reading.shelf = (Shelf){NEW(Recording, count), count};
         crew_start(crew, count);
         crew_finish(crew);
     }
     crew_destroy(crew);
-    if (reading.samples > MOST_SAMPLES)
-        return error_set(error, "the clips last more than the limit of %d hours",
-                         MAX_LIBRARY_HOURS);
-    return !reading.bad || error_set(error, "%d of the clips cannot be used: mend or remove %s",
-                                     reading.bad, reading.bad > 1 ? "them" : "it");
+    *bad += reading.bad;
+    return reading.samples <= MOST_SAMPLES ||
+           error_set(error, "the clips in %s last more than the limit of %d hours", folder->path,
+                     MAX_LIBRARY_HOURS);
 }
 
-static bool name_classes(const Clips *clips, const char *folder, ClassNames *classes,
-                         Error *error) {
-    for (int label = 0; label < clips_class_count(clips); label++)
-        if (!class_names_add(classes, clips_class_name(clips, label), error))
-            return error_prefix(error, "%s", folder);
-    return true;
+static bool open_folder(Folder *folder, Error *error) {
+    folder->clips = clips_open(folder->path, true, SPLIT_ALL, error);
+    for (int label = 0; folder->clips && label < clips_class_count(folder->clips); label++)
+        if (!class_names_add(&folder->classes, clips_class_name(folder->clips, label), error))
+            return error_prefix(error, "%s", folder->path);
+    return folder->clips;
 }
 
-static bool find_classes(Library *library, const Clips *clips, const char *folder, Error *error) {
+static bool find_classes(Library *library, const Folder *folder, Error *error) {
     ClassNames *classes = &library->classes;
-    if (!name_classes(clips, folder, classes, error))
-        return false;
+    *classes = folder->classes;
     for (int label = 0; label < classes->count; label++)
-        if (clips_count(clips, label) < TEST_EVERY)
-            return error_set(error,
-                             "%s/%s has too few clips, %d: a class needs %d, and 30 are better",
-                             folder, classes->names[label], clips_count(clips, label), TEST_EVERY);
+        if (clips_count(folder->clips, label) < TEST_EVERY)
+            return error_set(
+                error, "%s/%s has too few clips, %d: a class needs %d, and 30 are better",
+                folder->path, classes->names[label], clips_count(folder->clips, label), TEST_EVERY);
     if (class_names_find(classes, CLASS_OTHER) < 0 && !class_names_add(classes, CLASS_OTHER, error))
-        return error_prefix(error, "%s", folder);
+        return error_prefix(error, "%s", folder->path);
     library->other = class_names_find(classes, CLASS_OTHER);
     library->speech = class_names_find(classes, "speech");
     return classes->count > 1 ||
-           error_set(error, "%s needs a subfolder for a class besides " CLASS_OTHER, folder);
+           error_set(error, "%s needs a subfolder for a class besides " CLASS_OTHER, folder->path);
 }
 
-static bool check_test_classes(const Library *library, const Clips *clips, const char *folder,
-                               Error *error) {
-    ClassNames tested = {0};
-    if (!name_classes(clips, folder, &tested, error))
-        return false;
-    for (int label = 0; label < tested.count; label++)
-        if (class_names_find(&library->classes, tested.names[label]) < 0)
-            return error_set(error, "%s/%s is not one of the classes to learn", folder,
-                             tested.names[label]);
+static bool check_test_classes(const Library *library, const Folder *tests, Error *error) {
+    for (int label = 0; label < tests->classes.count; label++)
+        if (class_names_find(&library->classes, tests->classes.names[label]) < 0)
+            return error_set(error, "%s/%s is not one of the classes to learn", tests->path,
+                             tests->classes.names[label]);
     return true;
 }
 
@@ -111,18 +110,19 @@ static void hold_out(Shelf *training, Shelf *held_out) {
 
 Library *library_load(const char *folder, const char *test_folder, int threads, Error *error) {
     Library *library = NEW(Library, 1);
-    Clips *clips = clips_open(folder, true, SPLIT_ALL, error), *tests = NULL;
-    bool ok = clips && find_classes(library, clips, folder, error);
-    if (ok && test_folder) {
-        tests = clips_open(test_folder, true, SPLIT_ALL, error);
-        ok = tests && check_test_classes(library, tests, test_folder, error);
-    }
-    ok = ok && read_clips(clips, &library->classes, library->training, threads, error) &&
-         (!tests || read_clips(tests, &library->classes, library->held_out, threads, error));
-    for (int label = 0; ok && !tests && label < library->classes.count; label++)
+    Folder training = {.path = folder}, tests = {.path = test_folder};
+    int bad = 0;
+    bool ok = open_folder(&training, error) && find_classes(library, &training, error) &&
+              (!test_folder ||
+               (open_folder(&tests, error) && check_test_classes(library, &tests, error))) &&
+              read_clips(&training, &library->classes, library->training, threads, &bad, error) &&
+              read_clips(&tests, &library->classes, library->held_out, threads, &bad, error) &&
+              (!bad || error_set(error, "%d of the clips cannot be used: mend or remove %s", bad,
+                                 bad > 1 ? "them" : "it"));
+    for (int label = 0; ok && !test_folder && label < library->classes.count; label++)
         hold_out(&library->training[label], &library->held_out[label]);
-    clips_close(clips);
-    clips_close(tests);
+    clips_close(training.clips);
+    clips_close(tests.clips);
     if (ok)
         return library;
     library_destroy(library);

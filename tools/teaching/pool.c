@@ -29,7 +29,7 @@ void pool_add(Pool *pool, const Example *example) {
 
 static const Example *draw_example(const Pool *pool, int label, Random *random) {
     const Stock *stock = &pool->stocks[label];
-    return &stock->ring[random_below(random, (int)fmin(stock->added, pool->capacity))];
+    return &stock->ring[random_below(random, (int)fmin((double)stock->added, pool->capacity))];
 }
 
 // A gentle wave across the bands' levels, as another microphone would give.

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Example *ring;
-    int added; // Ever.
+    int64_t added; // Ever.
 } Stock;
 
 typedef struct {
