@@ -9,11 +9,21 @@ void copier_start(Copier *copier, const char *text) {
         copier->next += fwrite(text, 1, 3, copier->out);
 }
 
+// YAML also ends lines at NEL and at Unicode's line and paragraph separators, which editors hide.
+static size_t break_size(const char *text) {
+    static const char *const breaks[] = {"\r\n", "\n", "\r", "\xc2\x85", "\u2028", "\u2029", NULL};
+    for (const char *const *one = breaks; *one; one++)
+        if (strncmp(text, *one, strlen(*one)) == 0)
+            return strlen(*one);
+    return 0;
+}
+
 void copier_skip_until(Copier *copier, Spot spot) {
     while (*copier->next && (copier->line < spot.line ||
                              (copier->line == spot.line && copier->column < spot.column))) {
-        char letter = *copier->next++;
-        if (letter == '\n' || (letter == '\r' && *copier->next != '\n')) {
+        size_t line_break = break_size(copier->next);
+        copier->next += line_break ? line_break : 1;
+        if (line_break) {
             copier->line++;
             copier->column = 0;
         } else if ((*copier->next & 0xc0) != 0x80) { // The end of a UTF-8 character.

@@ -1,6 +1,7 @@
 """`earshot calibrate` on a simulated walk: from files, live, and from a recording."""
 
 import json
+import re
 import shutil
 import signal
 import time
@@ -128,6 +129,26 @@ def test_a_file_that_was_edited_during_the_walk_is_not_overwritten(earshot, own_
     assert "".join(live.lines) == from_files.stdout
 
 
+def test_a_file_that_cannot_be_replaced_is_noticed_before_the_walk(earshot, walk, from_files):
+    text = (walk / "rough.yaml").read_text().replace("./", f"{walk}/")
+    result = run(earshot, "calibrate", "/dev/stdin", "--write", input=text)
+    assert (
+        "not a plain file; the corrected site file will be printed" in result.stderr.split("\n")[0]
+    )
+    assert result.returncode == 1 and poses(result.stdout) == poses(from_files.stdout)
+
+
+def test_poses_that_the_text_cannot_take_are_not_lost(earshot, own_walk, from_files):
+    site = own_walk / "rough.yaml"
+    text = site.read_text().replace("position:", "*key :").replace("*key :", "&key position:", 1)
+    site.write_text(text)
+    result = run(earshot, "calibrate", site, "--write")
+    assert_refused(result, "cannot change the poses")
+    said = [yaml.safe_load(pose) for pose in re.findall(r"{position.*}", result.stderr)]
+    assert [(pose["position"], pose["rotation"]) for pose in said] == poses(from_files.stdout)
+    assert site.read_text() == text
+
+
 def test_a_live_walk_ends_by_itself_and_names_an_absent_node(earshot, walk, tmp_path):
     site = walk / "rough.yaml"
     with Network(earshot, site, tmp_path) as network:
@@ -175,7 +196,10 @@ def test_bad_requests_name_their_cause(earshot, own_walk):
     crowd = own_walk / "crowd.yaml"
     nodes = [{"name": f"n{k}", "array": "ps3-eye"} for k in range(257)]
     crowd.write_text(json.dumps({"nodes": nodes}))
+    unplaced = own_walk / "unplaced.yaml"
+    unplaced.write_text(site.read_text().replace("position:", "# position:"))
     for words, cause in [
+        ([unplaced], "no 'position' to 4 nodes"),
         ([lone], "only one array"),
         ([wide], "UTF-8"),
         ([crowd], "limit of 256"),

@@ -30,6 +30,10 @@ static const char ALIASES[] =
     "room: {size: [6, 5, 3]}\n"
     "zones:\n"
     "- {name: sofa, x: [*high, 3]}\n";
+// As pasted from a word processor.
+static const char SEPARATORS[] = "# The hall\u2028\nroom: {size: [6, 5, 3]}\u2029nodes:\xc2\x85"
+                                 "- {name: a, array: ps3-eye, position: [1, 2, 1.5]}\r"
+                                 "- {name: b, array: ps3-eye, position: [4, 4, 1]}\n";
 
 static Site *parse(const char *text) {
     Error error;
@@ -84,15 +88,15 @@ static void maybe_change(Random *random, Vec3 *value) {
 
 static void test_any_change_reads_back_and_none_changes_nothing(void **state) {
     (void)state;
-    const char *texts[] = {BLOCK, FLOW, ALIASES};
+    const char *texts[] = {BLOCK, FLOW, ALIASES, SEPARATORS};
     Random random = random_seed(1, 0);
     for (int round = 0; round < 300; round++) {
-        const char *text = texts[round % 3];
+        const char *text = texts[round % 4];
         Site *site = parse(text);
         Placement placements[2];
         for (int node = 0; node < 2; node++) {
             placements[node] = (Placement){site->nodes[node].position, site->nodes[node].angles};
-            if (round >= 3) {
+            if (round >= 4) {
                 maybe_change(&random, &placements[node].position);
                 maybe_change(&random, &placements[node].angles);
             }
@@ -104,7 +108,7 @@ static void test_any_change_reads_back_and_none_changes_nothing(void **state) {
                         0);
             assert_near(vec3_distance(again->nodes[node].angles, placements[node].angles), 0, 0);
         }
-        if (round < 3)
+        if (round < 4)
             assert_string_equal(edited, text);
         site_destroy(again);
         site_destroy(site);

@@ -37,12 +37,24 @@ bool calibration_check_site(const Site *site, Error *error) {
         return error_set(error, "%s has %d nodes, past the limit of %d for one calibration",
                          site->path, site->node_count, MOST_CALIBRATED_NODES);
     Rig *rigs = rigs_create(site);
-    int leaders = 0, movable = 0;
+    int leaders = 0, movable = 0, unplaced = 0;
+    const char *last_unplaced = NULL;
     for (int node = 0; node < site->node_count; node++) {
         leaders += rigs[node].leader == node;
         movable += !rigs[node].anchored;
+        if (site->has_room && rigs[node].leader == node && !rigs[node].anchored &&
+            vec3_length(site->nodes[node].position) == 0) {
+            unplaced++;
+            last_unplaced = site->nodes[node].name;
+        }
     }
     free(rigs);
+    if (unplaced > 1) // One may really sit in the corner.
+        return error_set(
+            error,
+            "%s gives no 'position' to %d nodes, such as '%s'; calibration starts from "
+            "rough ones, so write each to about 0.3 m",
+            site->path, unplaced, last_unplaced);
     if (!movable)
         return error_set(error,
                          "%s gives all its microphones in the room's frame; calibration corrects a "

@@ -30,6 +30,14 @@ Placement findings_placement(const Site *site, const Calibration *calibration, i
     return placement;
 }
 
+void findings_log_placements(const Site *site, const Placement *placements) {
+    for (int node = 0; node < site->node_count; node++) {
+        Vec3 at = placements[node].position, angles = placements[node].angles;
+        log_info("to copy by hand, node '%s': {position: [%g, %g, %g], rotation: [%g, %g, %g]}",
+                 site->nodes[node].name, at.x, at.y, at.z, angles.x, angles.y, angles.z);
+    }
+}
+
 void findings_log_left_out(const Walk *walk, const Calibration *calibration) {
     static const char *const reasons[] = {
         [NODE_ABSENT] = "sent nothing; is it running, and connected to this address?",
@@ -80,7 +88,8 @@ static void log_node(const Walk *walk, const Calibration *calibration, int node)
                     written->name, walk_seconds(walk, walk->heard[rig->leader]));
     if (turn > FAR_TURN)
         log_warning("node '%s' was far from its written rotation; channels in another order sound "
-                    "the same, and the new rotation is right for either",
+                    "the same, and the new rotation is right for either, unless two nodes have "
+                    "each other's names",
                     written->name);
     if (metres > FAR_METRES)
         log_warning("node '%s' was far from its written position; measure it again, and check that "

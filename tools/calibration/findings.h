@@ -10,3 +10,5 @@ Placement findings_placement(const Site *site, const Calibration *calibration, i
 void findings_log_left_out(const Walk *walk, const Calibration *calibration);
 // What has changed, and what no walk can show.
 void findings_log(const Walk *walk, const Calibration *calibration, bool height_stated);
+// For a site file whose text cannot take them.
+void findings_log_placements(const Site *site, const Placement *placements);

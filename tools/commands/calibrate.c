@@ -41,6 +41,9 @@ static bool prepare(Request *request, Error *error) {
     if (!request->site || !calibration_check_site(request->site, error))
         return false;
     site_warn(request->site);
+    Error obstacle;
+    if (arguments_text(arguments, "write") && !file_check_replace(path, &obstacle))
+        log_warning("%s; the corrected site file will be printed", obstacle.message);
     if (request->height && request->height >= request->site->room_size.z)
         return error_set(error, "--height %g needs a room that is higher than that",
                          request->height);
@@ -83,6 +86,8 @@ static char *correct_text(const Request *request, const Calibration *calibration
     for (int node = 0; node < request->site->node_count; node++)
         placements[node] = findings_placement(request->site, calibration, node);
     char *text = site_edit_poses(request->site, request->text, placements, error);
+    if (!text)
+        findings_log_placements(request->site, placements);
     free(placements);
     return text;
 }
@@ -94,7 +99,7 @@ static bool deliver(const Request *request, const char *corrected, Error *error)
         fputs(corrected, stdout);
         return true;
     }
-    char *now = load_text(path, error);
+    char *now = file_check_replace(path, error) ? load_text(path, error) : NULL;
     bool ok = now &&
               (strcmp(now, request->text) == 0 ||
                error_set(error, "%s has changed since the walk began", path)) &&
