@@ -45,6 +45,19 @@ static Vec3 trained_mic(const SeldSettings *settings, ptrdiff_t mic) {
     return (Vec3){place[0], place[1], place[2]};
 }
 
+void seld_trained_array(const Model *model, SiteNode *node) {
+    SeldSettings settings;
+    Error impossible;
+    seld_settings_read(model->tensors, &settings, &impossible);
+    if (!settings.mics)
+        preset_apply("foa", node, &impossible);
+    node->mic_count = settings.mic_count;
+    for (int mic = 0; settings.mics && mic < settings.mic_count; mic++) {
+        node->mics[mic] = trained_mic(&settings, mic);
+        node->channels[mic] = mic;
+    }
+}
+
 static bool check_array(const SeldSettings *settings, const SiteNode *node, Error *error) {
     if (!settings->mics)
         return node->ambisonic ||

@@ -21,5 +21,7 @@ typedef struct {
 bool seld_settings_read(const Tensors *tensors, SeldSettings *settings, Error *error);
 // Fills the model's framing and classes from its tensors.
 bool seld_read_model(Model *model, Error *error);
+// Gives a node the array that the model was trained for.
+void seld_trained_array(const Model *model, SiteNode *node);
 // Refuses any site but one node with the array that the model was trained for.
 bool seld_check_site(const Model *model, const Site *site, Error *error);

@@ -23,3 +23,8 @@ def test_the_standard_set_is_a_table_with_the_kernels(earshot):
 @pytest.mark.parametrize(("option", "value"), [("--mics", "1"), ("--room", "6x5"), ("--rate", "9")])
 def test_bad_options_are_refused(earshot, option, value):
     assert_refused(run(earshot, "bench", option, value), option, value)
+
+
+def test_a_site_that_cannot_be_run_prints_no_table(earshot):
+    assert_refused(run(earshot, "bench", "--nodes", 2, "--method", "music"), "MUSIC")
+    assert_refused(run(earshot, "bench", "--nodes", 1024), "at most 8 s")

@@ -101,9 +101,15 @@ def test_sites_that_the_model_was_not_trained_for_say_why(earshot, tmp_path):
         assert_refused(run(earshot, "locate", save_site(tmp_path, nodes, **more), *model), cause)
 
 
-def test_bench_says_that_its_arrays_are_not_the_models(earshot):
-    result = run(earshot, "bench", *AMBISONIC)
-    assert result.returncode == 1 and "trained for first-order Ambisonics" in result.stderr
+@pytest.mark.parametrize(("model", "mics"), [(AMBISONIC, 4), (ARRAY, 3)])
+def test_bench_runs_the_models_own_array(earshot, model, mics):
+    def sites(*more):
+        rows = json_lines(output(earshot, "bench", *model, "--seconds", 1, "--json", *more))
+        return [(row["mics"], row["rate"]) for row in rows if "mics" in row]
+
+    assert sites() == [(mics, 16000), (mics, 48000)]
+    assert sites("--rate", 44100) == [(mics, 44100)]
+    assert_refused(run(earshot, "bench", *model, "--mics", 6), "the model was trained for")
 
 
 @pytest.mark.parametrize(

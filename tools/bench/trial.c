@@ -9,6 +9,7 @@
 #include "aggregator/json_line.h"
 #include "common/memory.h"
 #include "common/resampler.h"
+#include "common/seld.h"
 #include "node/pipeline.h"
 #include "tools/simulator/scene.h"
 
@@ -32,8 +33,15 @@ static void hang_node(SiteNode *node, Vec3 room, int index) {
     node->rotation = mat3_from_angles(90 * (index % 4), 90, 0);
 }
 
+int trial_fixed_mics(const Model *model) {
+    SiteNode node = {0};
+    if (model->family == FAMILY_SELD)
+        seld_trained_array(model, &node);
+    return node.mic_count;
+}
+
 // Up to six microphones lie on a ring, as on a board; more cover a sphere.
-static Site make_site(const Trial *trial) {
+static Site make_site(const Trial *trial, const Model *model) {
     Site site = {.has_room = trial->room.x > 0,
                  .room_size = trial->room,
                  .node_count = trial->nodes,
@@ -48,6 +56,8 @@ static Site make_site(const Trial *trial) {
             node->mics[mic] = vec3_scale(way, ARRAY_RADIUS);
             node->channels[mic] = mic;
         }
+        if (trial->mics == trial_fixed_mics(model))
+            seld_trained_array(model, node);
         if (site.has_room)
             hang_node(node, trial->room, index);
     }
@@ -83,6 +93,8 @@ static void encode(NodePipeline *pipeline, const float *audio, int frames, int m
     NodeStep step;
     for (int taken = 0; taken < frames;) {
         taken += node_pipeline_push(pipeline, audio + (size_t)taken * mics, frames - taken);
+        if (taken == frames) // A model that looks ahead still owes the work on its last steps.
+            node_pipeline_finish(pipeline);
         stopwatch_lap(STAGE_INPUT);
         while (node_pipeline_pull(pipeline, &step)) {
             memcpy(sent->packed + sent->steps++ * step.size, step.packed, step.size);
@@ -113,7 +125,7 @@ static bool run_node(Run *run, int node, float *rows, int samples, Error *error)
         run->cost->node_heap = heap_in_use() - before;
         sent->layout = *node_pipeline_layout(pipeline);
         sent->packed = NEW(uint8_t, layout_packed_size(&sent->layout) *
-                                        (samples / run->model->framing.hop + 1));
+                                        (samples / run->model->framing.hop + 2));
         stopwatch_attach(&run->stopwatch);
         encode(pipeline, audio, frames, trial->mics, sent);
         stopwatch_attach(NULL);
@@ -161,17 +173,17 @@ static bool run_scene(Run *run, const Scene *scene, Error *error) {
 }
 
 bool trial_run(const Trial *trial, const Model *model, Cost *cost, Error *error) {
-    Run run = {trial, model, make_site(trial), NEW(Sent, trial->nodes), .cost = cost};
+    Run run = {trial, model, make_site(trial, model), NEW(Sent, trial->nodes), .cost = cost};
     Recipe recipe = recipe_default(&run.site);
     recipe.seconds = trial->seconds;
     recipe.talkers = trial->talkers;
     recipe.rt60 = (Range){0.5, 0.5};
     recipe.snr = (Range){20, 20};
-    Scene *scene = scene_plan(&recipe, 0, error);
+    Scene *scene = model_check_site(model, &run.site, error) ? scene_plan(&recipe, 0, error) : NULL;
     bool ok = scene && run_scene(&run, scene, error);
     if (ok) {
         double step_seconds = (double)model->framing.hop / SAMPLE_RATE;
-        double heard = (run.sent[0].steps + model->framing.delay) * step_seconds;
+        double heard = run.sent[0].steps * step_seconds;
         for (int stage = 0; stage < STAGES; stage++)
             cost->shares[stage] =
                 run.stopwatch.seconds[stage] / heard / (stage < STAGE_SUM ? trial->nodes : 1);

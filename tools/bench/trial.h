@@ -17,4 +17,6 @@ typedef struct {
     double vector_rate;                // Bytes a second from one node, before framing.
 } Cost;
 
+// How many microphones a model needs that knows only one array, or else 0.
+int trial_fixed_mics(const Model *model);
 bool trial_run(const Trial *trial, const Model *model, Cost *cost, Error *error);

@@ -33,21 +33,27 @@ static bool describes_a_trial(const Arguments *arguments) {
     return false;
 }
 
-static bool measure(const Trial *trial, const Model *model, bool json, Error *error) {
+static bool measure(const Trial *trial, const Model *model, bool first, bool json, Error *error) {
     Cost cost;
     if (!trial_run(trial, model, &cost, error))
         return false;
+    if (first)
+        bench_report_heading(json);
     bench_report_trial(trial, &cost, json);
     return true;
 }
 
 static bool measure_standard(const Model *model, double seconds, bool json, Error *error) {
+    int fixed = trial_fixed_mics(model);
     for (size_t i = 0; i < sizeof STANDARD / sizeof *STANDARD; i++) {
         Trial trial = STANDARD[i];
         trial.seconds = seconds;
+        if (fixed && trial.mics != STANDARD[0].mics)
+            continue;
+        trial.mics = fixed ? fixed : trial.mics;
         Error refusal; // A family that gives only directions skips the room.
         if (model_check_site(model, &(Site){.has_room = trial.room.x > 0}, &refusal) &&
-            !measure(&trial, model, json, error))
+            !measure(&trial, model, i == 0, json, error))
             return false;
     }
     KernelRate rates[KERNEL_RATES];
@@ -64,8 +70,9 @@ static bool run(const Arguments *arguments, Error *error) {
     if (!model)
         return false;
     bool json = arguments_text(arguments, "json");
-    bench_report_heading(json);
-    bool ok = describes_a_trial(arguments) ? measure(&trial, model, json, error)
+    if (trial_fixed_mics(model) && !arguments_text(arguments, "mics"))
+        trial.mics = trial_fixed_mics(model);
+    bool ok = describes_a_trial(arguments) ? measure(&trial, model, true, json, error)
                                            : measure_standard(model, trial.seconds, json, error);
     model_destroy(model);
     return ok;
@@ -73,7 +80,7 @@ static bool run(const Arguments *arguments, Error *error) {
 
 static const Option options[] = {
     {"nodes", "N", "how many nodes (default 1)"},
-    {"mics", "N", "microphones on each node (default 4)"},
+    {"mics", "N", "microphones on each node (default 4, or a SELDnet's own)"},
     {"talkers", "N", "0 to 4 (default 1)"},
     {"rate", "HZ", "the sound card's rate (default 16000)"},
     {"room", "XxYxZ", "the room's size (default: none for one node, else 10x8x3)"},
