@@ -6,28 +6,17 @@
 #include "common/memory.h"
 #include "tools/crew.h"
 #include "tools/progress.h"
-#include "tools/teaching/audition.h"
 #include "tools/teaching/gradient.h"
+#include "tools/teaching/harvest.h"
 #include "tools/teaching/matrices.h"
 #include "tools/teaching/optimiser.h"
-#include "tools/teaching/pool.h"
+#include "tools/teaching/variation.h"
 
-enum {
-    SCENE_SAMPLES = 6 * SAMPLE_RATE,
-    SHORTEST_CUE = SAMPLE_RATE / 2,
-    LONGEST_CUE = 3 * SAMPLE_RATE
-};
-enum { KEEP_EVERY = 3, MOST_EXAMPLES = 80 }; // Of a scene.
 enum { ROUND_SCENES = 8, ROUND_STEPS = 8 };
 enum { SHARDS = 8, SHARD_PASSES = 3, BATCH = SHARDS * SHARD_PASSES * GRADIENT_PATCHES };
 enum { EMPTY_EVERY = 8, REPORTS = 10, FIRST_ROUNDS_PER_CLASS = 8 };
 #define FRESH_RATE 0.02F
 #define TUNING_RATE 0.005F // From a network that has been taught before.
-
-typedef struct {
-    Example examples[MOST_EXAMPLES];
-    int count, empty_label;
-} Harvest;
 
 typedef struct {
     const Course *course;
@@ -43,42 +32,10 @@ typedef struct {
     float rate;
 } Classroom;
 
-static void keep_example(void *context, const Patch *patch, int label, float strength) {
-    (void)strength;
-    Harvest *harvest = context;
-    if (harvest->count < MOST_EXAMPLES) {
-        harvest->examples[harvest->count].label =
-            label == EMPTY_PLACE ? harvest->empty_label : label;
-        SIMD_CALL(example_pack)(patch, &harvest->examples[harvest->count++]);
-    }
-}
-
-// Sounds follow one another, each from a new place.
-static void play_lane(Venue *venue, const Library *library, Random *random) {
-    int start = random_below(random, SAMPLE_RATE);
-    while (start + SHORTEST_CUE < venue->samples && venue->play_count < MAX_PLAYS) {
-        double most =
-            fmin(random_uniform(random, SHORTEST_CUE, LONGEST_CUE), venue->samples - start);
-        Cue cue = variation_draw(library, variation_label(library, random), (int)most, random);
-        venue_play(venue, cue, start, random);
-        start += cue.count + random_below(random, SAMPLE_RATE);
-    }
-}
-
 static void render_scene(void *context, int index) {
-    static const int lanes[] = {1, 1, 2, 2, 2, 2, 2, 3};
     Classroom *room = context;
     Random random = random_seed(room->task_seed, index);
-    Venue venue;
-    venue_init(&venue, SCENE_SAMPLES, &random);
-    for (int lane = lanes[random_below(&random, sizeof lanes / sizeof *lanes)]; lane > 0; lane--)
-        play_lane(&venue, room->course->library, &random);
-    venue_finish(&venue, &random);
-    room->harvests[index].count = 0;
-    room->harvests[index].empty_label = room->course->library->classes.count;
-    audition_run(room->course->model, &venue, KEEP_EVERY, &random, keep_example,
-                 &room->harvests[index]);
-    venue_release(&venue);
+    harvest_gather(&room->harvests[index], room->course->library, room->course->model, &random);
 }
 
 static int draw_label(const Library *library, Random *random) {
