@@ -94,6 +94,13 @@ def test_a_true_site_comes_back_as_it_is(earshot, walk):
     assert output(earshot, "calibrate", walk / "site.yaml") == (walk / "site.yaml").read_text()
 
 
+@pytest.mark.parametrize(("height", "warned"), [(0.16, True), (1.6, False), (2.4, True)])
+def test_a_height_that_the_walk_belies_is_not_reported_as_heard(earshot, walk, height, warned):
+    log = run(earshot, "calibrate", walk / "rough.yaml", "--height", height).stderr
+    assert float(re.search(r"about (\S+) m high", log)[1]) == pytest.approx(1.6, abs=0.25)
+    assert ("too far from --height" in log) == warned
+
+
 def test_vectors_with_classes_give_the_same_poses(earshot, walk, from_files):
     assert output(earshot, "calibrate", walk / "rough.yaml", "--classes") == from_files.stdout
 

@@ -243,7 +243,7 @@ static bool solve(Job *job, Error *error) {
     bool ok = drop_unsure(job, &belief, error);
     for (int node = 0; ok && node < site->node_count; node++)
         describe_node(job, &belief, sources, node);
-    job->result->height = job->guess.height;
+    job->result->height = job->guess.height + job->result->track.rise;
     free(sources);
     belief_release(&belief);
     return ok;

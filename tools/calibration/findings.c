@@ -6,6 +6,7 @@
 
 #define FAR_TURN (60 * DEGREE)
 #define FAR_METRES 0.7
+#define FAR_HEIGHT 0.2
 #define FAINT_SHARE 0.5
 
 static double round_to(double value, double steps) {
@@ -128,7 +129,7 @@ static void log_unobserved(const Walk *walk, const Calibration *calibration, boo
                  lines, lines == 1 ? "" : "s");
 }
 
-void findings_log(const Walk *walk, const Calibration *calibration, bool height_stated) {
+void findings_log(const Walk *walk, const Calibration *calibration, double stated_height) {
     char where[96] = "";
     // The track's size is that of an even cover, which a walk along the walls exceeds.
     Vec3 size = walk->site->room_size;
@@ -141,5 +142,9 @@ void findings_log(const Walk *walk, const Calibration *calibration, bool height_
     for (int node = 0; node < walk->site->node_count; node++)
         if (calibration->nodes[node].outcome == NODE_CALIBRATED)
             log_node(walk, calibration, node);
-    log_unobserved(walk, calibration, height_stated);
+    if (stated_height && fabs(calibration->height - stated_height) > FAR_HEIGHT)
+        log_warning("the written positions put the talker's mouth at %.1f m, too far from --height "
+                    "%g to follow it; check that, and the nodes' heights",
+                    calibration->height, stated_height);
+    log_unobserved(walk, calibration, stated_height > 0);
 }

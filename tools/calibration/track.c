@@ -16,13 +16,15 @@ static int compare(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// Half of the weight lies within the result of the mean height.
-static double median_height_error(const Fit *fit, const Guess *guess, double worth) {
+// The weighted median of how far places lie above the guess's height, or with `either_way` from it.
+static double median_height_error(const Fit *fit, const Guess *guess, double worth,
+                                  bool either_way) {
     struct {
         double error, weight;
     } *entries = memory_allocate(fit->moment_count, sizeof *entries);
     for (int i = 0; i < fit->moment_count; i++) {
-        entries[i].error = fabs(guess->places[fit->moments[i]].z - guess->height);
+        double above = guess->places[fit->moments[i]].z - guess->height;
+        entries[i].error = either_way ? fabs(above) : above;
         entries[i].weight = fit->weights[fit->moments[i]];
     }
     qsort(entries, fit->moment_count, sizeof *entries, compare);
@@ -37,7 +39,7 @@ static double median_height_error(const Fit *fit, const Guess *guess, double wor
 
 Track track_weigh(Fit *fit, const Guess *guess) {
     const Site *site = fit->walk->site;
-    Track track = {1e-9, 0, 0};
+    Track track = {.worth = 1e-9};
     Vec3 sum = {0};
     Mat3 squares = {0};
     for (const int *moment = fit->moments; moment < fit->moments + fit->moment_count; moment++) {
@@ -60,7 +62,8 @@ Track track_weigh(Fit *fit, const Guess *guess) {
                                           mat3_outer(vec3_scale(sum, 1 / track.worth)), -1));
     track.length = sqrt(12 * fmax(eigen.values[0], 0));
     track.width = sqrt(12 * fmax(eigen.values[1], 0));
-    double spread = fmax(STEADIEST, 1.48 * median_height_error(fit, guess, track.worth));
+    track.rise = median_height_error(fit, guess, track.worth, false);
+    double spread = fmax(STEADIEST, 1.48 * median_height_error(fit, guess, track.worth, true));
     fit->height_spread = spread * sqrt(track.worth / HEIGHT_WORTH);
     fit->height_reach = 3 * spread;
     return track;

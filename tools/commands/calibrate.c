@@ -117,7 +117,7 @@ static bool conclude(const Request *request, const Walk *walk, Error *error) {
     bool ok = calibration_run(walk, request->height, &calibration, error) ||
               error_prefix(error, "the walk was not enough");
     if (ok)
-        findings_log(walk, &calibration, request->height > 0);
+        findings_log(walk, &calibration, request->height);
     findings_log_left_out(walk, &calibration);
     char *corrected = ok ? correct_text(request, &calibration, error) : NULL;
     ok = corrected && deliver(request, corrected, error);
