@@ -16,6 +16,11 @@
 #define LEAST_SECONDS 4.0 // To measure the rate.
 
 typedef struct {
+    double time, frames;
+    double origin; // When frame 0 was heard at the latest, or 0 where nothing has arrived.
+} Arrival;
+
+typedef struct {
     Examination *examination;
     uv_async_t wake;
     uv_timer_t *timer;
@@ -32,7 +37,7 @@ typedef struct {
     int summed;
 
     double started, frames;
-    double origins[4]; // For each quarter of the time, when frame 0 was heard at the latest, or 0.
+    Arrival promptest[4]; // In each quarter of the time.
     int gaps;
 } Listening;
 
@@ -77,10 +82,10 @@ static void examine(Listening *listening, const CaptureBlock *block) {
 static void time_arrival(Listening *listening, const CaptureBlock *block) {
     listening->frames += block->count;
     double share = (block->time - listening->started) / listening->examination->seconds;
-    double *earliest = &listening->origins[(int)fmin(fmax(4 * share, 0), 3)];
+    Arrival *promptest = &listening->promptest[(int)fmin(fmax(4 * share, 0), 3)];
     double origin = block->time - listening->frames / listening->rate;
-    if (!*earliest || origin < *earliest)
-        *earliest = origin;
+    if (!promptest->origin || origin < promptest->origin)
+        *promptest = (Arrival){block->time, listening->frames, origin};
 }
 
 static void finish(Listening *listening) {
@@ -93,10 +98,8 @@ static void on_time_up(uv_timer_t *timer) {
 }
 
 static void take_block(Listening *listening, const CaptureBlock *block) {
-    if (!listening->started) {
+    if (!listening->started)
         listening->started = block->time;
-        service_timer_start(listening->timer, on_time_up, listening->examination->seconds);
-    }
     time_arrival(listening, block);
     int samples = block->count * listening->microphones.channels;
     bool wild = SIMD_CALL(samples_find_wild)(block->frames, samples, MAX_SAMPLE) >= 0;
@@ -105,7 +108,11 @@ static void take_block(Listening *listening, const CaptureBlock *block) {
     if (wild)
         return;
     examine(listening, block);
+    bool unread = !listening->microphones.readings;
     meter(listening, block);
+    // Not from the first block: a stall after that one would pass for a device without audio.
+    if (unread && listening->microphones.readings)
+        service_timer_start(listening->timer, on_time_up, listening->examination->seconds);
 }
 
 static void on_wake(uv_async_t *wake) {
@@ -127,20 +134,20 @@ static void on_wake(uv_async_t *wake) {
 
 static void judge_clock(const Listening *listening, Findings *findings) {
     // From the second quarter, when the start's backlog is gone, to the last.
-    double early = listening->origins[1], late = listening->origins[3];
+    Arrival early = listening->promptest[1], late = listening->promptest[3];
     double seconds = listening->examination->seconds;
-    double rate = listening->rate * (1 - (late - early) / (seconds / 2));
     if (listening->gaps)
         finding_failure(findings, "clock",
                         "stop other heavy programs, and try another USB port or power supply",
                         "the audio broke off %d time%s", listening->gaps,
                         listening->gaps == 1 ? "" : "s");
-    else if (!early || !late || seconds < LEAST_SECONDS)
+    else if (!early.origin || !late.origin || seconds < LEAST_SECONDS)
         finding_doubt("clock", "listen for 4 s or more, to the end",
                       "too little audio to measure its rate");
-    else if (fabs(rate / listening->rate - 1) > RATE_TOLERANCE)
+    else if (fabs(late.origin - early.origin) > RATE_TOLERANCE * seconds / 2)
         finding_failure(findings, "clock", "give the card's true rate with --rate",
-                        "it claims %d Hz, but delivers about %.0f", listening->rate, rate);
+                        "it claims %d Hz, but delivers about %.0f", listening->rate,
+                        (late.frames - early.frames) / (late.time - early.time));
     else
         finding_ok("clock", "the audio comes without gaps, at the rate that it claims");
 }
