@@ -120,11 +120,26 @@ def test_directions_behind_a_token(live, browser, tmp_path):
     assert browser.current_url == server.url
 
 
+def test_labels_at_one_place_do_not_cover_each_other(live, browser):
+    zones = [{"name": "bed", "x": [1, 3], "y": [1, 3]}, {"name": "cot", "x": [1, 2], "y": [2, 3]}]
+    live.site = edit_site(live.site, "nested.yaml", lambda site: site.update(zones=zones))
+    browser.get(Server(live.aggregator()).url)
+    browser.execute_script("""
+        window.heights = {};
+        CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+          if (this.canvas.id == "map") heights[text] = y;
+        };""")
+    start_live_nodes(live)
+    wait_until(lambda: browser.execute_script("return heights.cot && heights.bed"))
+    assert browser.execute_script("return heights.cot - heights.bed") > 12
+
+
 def test_classes_show_and_can_be_chosen(talking, browser):
     browser.get(Server(talking.aggregator("--classes")).url)
     browser.expect("#state", "Waiting for nodes")
     start_live_nodes(talking, "--classes")
     browser.expect("#sounds b", "speech #")
+    browser.expect("#sounds small", "% sure")
     browser.expect("#zones .on", "talk")
     browser.find_element("css selector", "option[value=dog_bark]").click()
     wait_until(lambda: "talk" not in browser.texts("#zones .on"))

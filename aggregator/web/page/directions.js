@@ -7,6 +7,7 @@ import {
   drawTrail,
   label,
   line,
+  LINES_BELOW,
   paintHeat,
   readHeat,
   shape,
@@ -103,6 +104,7 @@ export class DirectionsView {
       if (right <= left) continue;
       shape(this.pen, style, () => this.pen.rect(left, top, right - left, bottom - top));
       label(this.pen, name, left + 5, top + 11, {
+        shifts: LINES_BELOW,
         colour: style.colour,
         align: 0,
         room: right - left - 7,

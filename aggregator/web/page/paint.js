@@ -4,6 +4,10 @@ import { titleOf } from "./scene.js";
 
 export const theme = {};
 
+const LINE = 14; // Of a label, in pixels.
+export const LINES_BELOW = [LINE, 2 * LINE];
+let labels = []; // Of the picture that is being drawn: those that others keep clear of.
+
 function readRamp(stops) {
   const pen = document.createElement("canvas").getContext("2d");
   const gradient = pen.createLinearGradient(0, 0, 256, 0);
@@ -45,6 +49,7 @@ export function begin(canvas) {
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
   pen.lineCap = pen.lineJoin = "round";
+  labels = [];
   return { pen, width, height };
 }
 
@@ -93,7 +98,17 @@ export const line = (pen, style, points) =>
 export const circle = (pen, style, [x, y], radius) =>
   shape(pen, style, () => pen.arc(x, y, radius, 0, 2 * Math.PI));
 
+// The first of these heights at which a label covers no other, if there is one.
+function claimHeight(left, right, heights) {
+  const free = (y) =>
+    !labels.some((old) => old.right > left && old.left < right && Math.abs(old.y - y) < LINE);
+  const y = heights.find((y) => y >= LINE / 2 && free(y)) ?? heights[0];
+  labels.push({ left, right, y });
+  return y;
+}
+
 // Cut to `room` pixels, and kept on the canvas. `align` is the share of it to the left of x.
+// Labels with `shifts` move down by one of those to keep clear of each other.
 export function label(pen, text, x, y, options = {}) {
   const { colour = theme.faint, align = 0.5, room = 150, bold, alpha = 1, halo = true } = options;
   pen.font = `${bold ? 600 : 400} 12px system-ui, sans-serif`;
@@ -107,6 +122,8 @@ export function label(pen, text, x, y, options = {}) {
   }
   const { width } = pen.measureText(text);
   const left = Math.max(1, Math.min(x - align * width, pen.canvas.clientWidth - width - 1));
+  if (options.shifts)
+    y = claimHeight(left, left + width, [y, ...options.shifts.map((shift) => y + shift)]);
   Object.assign(pen, {
     textBaseline: "middle",
     lineWidth: 3,
@@ -160,9 +177,10 @@ export function drawDot(pen, { source, presence }, at, hollow) {
 }
 
 export function drawMarker(pen, track, at) {
-  const y = at[1] + (at[1] < 30 ? 20 : -20);
+  const aside = at[1] < 30 ? 20 : -20;
   drawDot(pen, track, at);
-  label(pen, titleOf(track.source), at[0], y, {
+  label(pen, titleOf(track.source), at[0], at[1] + aside, {
+    shifts: [-2 * aside, Math.sign(aside) * LINE],
     colour: theme.ink,
     bold: true,
     alpha: track.presence,

@@ -13,6 +13,7 @@ const UNOBSERVED = {
 
 export const element = (id) => document.getElementById(id);
 export const count = (number, word) => `${number} ${word}${number === 1 ? "" : "s"}`;
+const percent = (share) => `${Math.round(100 * share)}%`;
 
 // Only a change is written, so that a selection stays and a screen reader is not told again.
 export function setText(target, text) {
@@ -39,10 +40,11 @@ function describePlace({ position, cone_axis, cone_angle, azimuth, elevation, un
 function fillSound(row, { source }) {
   const { zones = [], unobserved = [] } = source;
   const notes = unobserved.flatMap((word) => UNOBSERVED[word] ?? []);
+  if (source.class) notes.push(`class ${percent(source.class_confidence)} sure`);
   row.style.setProperty("--tone", trackColour(source.id));
   setText(row.querySelector("b"), [titleOf(source), ...zones].join(" · "));
   setText(row.querySelector("small"), [describePlace(source), ...notes].join(" · "));
-  setText(row.querySelector(".figure"), `${Math.round(100 * source.confidence)}% sure`);
+  setText(row.querySelector(".figure"), `${percent(source.confidence)} sure`);
 }
 
 export function showSounds(scene) {

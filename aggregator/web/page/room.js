@@ -7,6 +7,7 @@ import {
   drawTrail,
   label,
   line,
+  LINES_BELOW,
   paintHeat,
   readHeat,
   shape,
@@ -87,6 +88,7 @@ export class RoomView {
     const [left, top, width, height] = this.box(zone);
     shape(this.pen, { ...style, fill: 0 }, () => this.pen.rect(left, top, width, height));
     label(this.pen, name, left + 7, top + 12, {
+      shifts: LINES_BELOW,
       colour: style.colour,
       align: 0,
       room: width - 10,
@@ -115,6 +117,7 @@ export class RoomView {
     const leftwards = x > this.project([0.75 * this.size[0], 0])[0];
     if (named)
       label(pen, node.name, x + (leftwards ? -12 : 12), y, {
+        shifts: [],
         colour,
         align: leftwards ? 1 : 0,
         room: Math.max(60, (this.size[0] * this.scale) / 5),
