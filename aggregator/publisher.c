@@ -30,6 +30,11 @@ static void on_notice(void *context, LinkEvent event) {
         log_once(&publisher->said, service_now(), "refused a subscriber: %s",
                  publisher->site->key ? "it has no keys, or the wrong key for this aggregator"
                                       : "it has keys and this site has none");
+    // One without keys may see the mismatch first, and hang up before we do.
+    else if (event == LINK_BROKEN_OFF && publisher->site->key)
+        log_once(
+            &publisher->said, service_now(),
+            "a subscriber broke off the handshake: perhaps it has no keys, which this site needs");
 }
 
 static bool on_admit(void *context, const char *key, const char *address) {

@@ -25,11 +25,22 @@ static bool host_is_loopback(const char *host) {
            (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 
+// The example keeps the host and the port that were meant, where those can be told.
+static bool refuse_form(const char *text, Error *error) {
+    const char *colon = strrchr(text, ':');
+    int port;
+    if (text_to_integer(text, 1, 65535, &port))
+        return error_set(error, "'%s' is not an address; write tcp://127.0.0.1:%d", text, port);
+    if (colon && colon > text && host_is_plain(text) && text_to_integer(colon + 1, 1, 65535, &port))
+        return error_set(error, "'%s' is not an address; write tcp://%s", text, text);
+    return error_set(error, "'%s' is not an address like " ENDPOINT_DEFAULT, text);
+}
+
 bool endpoint_parse(const char *text, bool listen, Endpoint *endpoint, Error *error) {
     const char *start = strncasecmp(text, "tcp://", 6) == 0 ? text + 6 : NULL;
     const char *colon = start ? strrchr(start, ':') : NULL;
     if (!colon || colon - start > MAX_HOST)
-        return error_set(error, "'%s' is not an address like tcp://127.0.0.1:5560", text);
+        return refuse_form(text, error);
     char host[MAX_HOST + 1];
     snprintf(host, sizeof host, "%.*s", (int)(colon - start), start);
     if (strcasecmp(host, "localhost") == 0)

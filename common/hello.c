@@ -1,6 +1,5 @@
 #include "common/hello.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "common/hash.h"
@@ -111,16 +110,23 @@ static bool check_geometry(const Wire__Geometry *its, const Wire__Geometry *ours
     return true;
 }
 
+static bool refuse_model(const Wire__Hello *its, const Wire__Hello *ours, const char *reader,
+                         Error *error) {
+    char labels[2][MODEL_LABEL_SIZE];
+    model_label(its->family, its->model, labels[0]);
+    model_label(ours->family, ours->model, labels[1]);
+    return error_set(error,
+                     "its model is %s, but %s's is %s; both need the same --model, --method, "
+                     "--classes and release",
+                     labels[0], reader, labels[1]);
+}
+
 bool hello_check(const Wire__Hello *hello, const Model *model, const Site *site, int node,
                  const char *reader, Error *error) {
     Hello ours;
     hello_describe(&ours, model, site, node, NULL);
     if (hello->model != model->fingerprint)
-        return error_set(error,
-                         "its model is %.16s %016" PRIx64 ", but %s's is %s %016" PRIx64
-                         "; both need the same --model, --method and --classes",
-                         hello->family, hello->model, reader, ours.message.family,
-                         model->fingerprint);
+        return refuse_model(hello, &ours.message, reader, error);
     if (!hello->geometry)
         return error_set(error, "it declares no geometry");
     return check_geometry(hello->geometry, &ours.geometry, reader, error);

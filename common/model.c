@@ -1,5 +1,8 @@
 #include "common/model.h"
 
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -157,6 +160,27 @@ void model_destroy(Model *model) {
     if (model)
         tensors_destroy(model->tensors);
     free(model);
+}
+
+static uint64_t builtin_fingerprints[2]; // Without classes, and with them.
+
+static void find_builtin_fingerprints(void) {
+    for (int classes = 0; classes < 2; classes++) {
+        Error ignored;
+        Model *model = model_load(&(ModelChoice){.classes = classes}, &ignored);
+        builtin_fingerprints[classes] = model ? model->fingerprint : 0;
+        model_destroy(model);
+    }
+}
+
+void model_label(const char *family, uint64_t fingerprint, char label[MODEL_LABEL_SIZE]) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_builtin_fingerprints);
+    if (fingerprint == builtin_fingerprints[0] || fingerprint == builtin_fingerprints[1])
+        snprintf(label, MODEL_LABEL_SIZE, "the built-in one %s --classes",
+                 fingerprint == builtin_fingerprints[1] ? "with" : "without");
+    else
+        snprintf(label, MODEL_LABEL_SIZE, "%.16s %016" PRIx64, family, fingerprint);
 }
 
 bool model_check_site(const Model *model, const Site *site, Error *error) {

@@ -44,6 +44,9 @@ Model *model_parse(const void *bytes, size_t size, Error *error);
 void model_destroy(Model *model);
 
 const char *model_family_name(Family family);
+// For messages: which built-in model this is, or else its family and fingerprint.
+enum { MODEL_LABEL_SIZE = 48 };
+void model_label(const char *family, uint64_t fingerprint, char label[MODEL_LABEL_SIZE]);
 // Refuses a site that is not for this family: Ambisonics, or a room, where it cannot do them.
 bool model_check_site(const Model *model, const Site *site, Error *error);
 

@@ -195,9 +195,12 @@ static bool start_listening(Transport *transport, void *socket, Error *error) {
     }
     if (!socket || (transport->settings.keys && !require_keys(transport, socket)) ||
         zmq_bind(socket, transport->address) != 0)
-        return error_set(error, "cannot listen on %s: %s", transport->address,
-                         errno == ENODEV ? "this machine has no such address or interface"
-                                         : zmq_strerror(errno));
+        return error_set(
+            error, "cannot listen on %s: %s", transport->address,
+            errno == ENODEV ? "this machine has no such address or interface"
+            : errno == EADDRINUSE
+                ? "Address already in use; stop the aggregator that has it, or choose another port"
+                : zmq_strerror(errno));
     zmq_getsockopt(socket, ZMQ_LAST_ENDPOINT, transport->address,
                    &(size_t){sizeof transport->address});
     return true;

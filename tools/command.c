@@ -34,6 +34,18 @@ static bool refuse_option(const Command *command, const char *word, Error *error
     return error_set(error, "unknown option '%s'; %s", word, hint_text(&hint));
 }
 
+// `word` is the last one that getopt took.
+static bool take_value(Arguments *arguments, int index, const char *word, Error *error) {
+    const Option *option = &arguments->command->options[index];
+    if (strncmp(word, "--", 2) == 0 && optarg == word)
+        return error_set(error, "--%s needs its %s before '%s'", option->name, option->value, word);
+    if (arguments->values[index] && option->value && strchr(option->value, ','))
+        return error_set(error, "give --%s once, as in --%s %s,%s", option->name, option->name,
+                         arguments->values[index], optarg);
+    arguments->values[index] = optarg ? optarg : "";
+    return true;
+}
+
 static bool check_operands(const Arguments *arguments, Error *error) {
     const Command *command = arguments->command;
     if (arguments->operand_count < command->min_operands)
@@ -57,10 +69,10 @@ bool command_parse(const Command *command, int count, char **words, Arguments *a
     for (int found; (found = getopt_long(count, words, "h", table, NULL)) != -1;) {
         if (found == 'h')
             arguments->help = true;
-        else if (found >= FIRST_OPTION)
-            arguments->values[found - FIRST_OPTION] = optarg ? optarg : "";
-        else
+        else if (found < FIRST_OPTION)
             return refuse_option(command, words[optind - 1], error);
+        else if (!take_value(arguments, found - FIRST_OPTION, words[optind - 1], error))
+            return false;
     }
     arguments->operands = words + optind;
     arguments->operand_count = count - optind;

@@ -13,7 +13,7 @@ enum { MAX_OPTIONS = 32 };
 
 typedef struct {
     const char *name;  // Without the dashes. NULL ends a table.
-    const char *value; // What --help calls its value, or NULL for a flag.
+    const char *value; // What --help calls its value, or NULL for a flag. A list has a comma.
     const char *help;
 } Option;
 

@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "tools/completion.h"
 #include "tools/manual.h"
+#include "tools/site_input.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -42,7 +43,9 @@ static const Command *find_command(const char *name) {
             return *command;
         hint_offer(&hint, (*command)->name);
     }
-    log_error("unknown command '%s'; %s", name, hint_text(&hint));
+    log_error("unknown command '%s'; %s", name,
+              *name == '-' ? "options go after the command (see 'earshot --help')"
+                           : hint_text(&hint));
     return NULL;
 }
 
@@ -52,7 +55,8 @@ static int run_command(int count, char **words, bool help) {
         return EXIT_USAGE;
     Arguments arguments = {.help = help};
     Error error = {""};
-    if (!help && !command_parse(command, count, words, &arguments, &error)) {
+    if (!help && !(command_parse(command, count, words, &arguments, &error) &&
+                   site_operand_check(&arguments, &error))) {
         log_error("%s (see 'earshot %s --help')", error.message, command->name);
         return EXIT_USAGE;
     }

@@ -10,7 +10,7 @@
     {"method", "NAME", "a classical method, in place of a model: srp or music"},                   \
     {"sources", "N", "with --method: how many sources to report"},                                 \
     {"classes", NULL, "also say what each sound is: speech, dog_bark, ..., or other"},             \
-    {"only", "CLASSES", "report only these classes, such as speech,dog_bark; implies --classes"}
+    {"only", "CLASS,...", "report only these, such as speech,dog_bark; implies --classes"}
 // clang-format on
 
 Model *model_from_arguments(const Arguments *arguments, Error *error);

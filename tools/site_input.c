@@ -1,10 +1,35 @@
 #include "tools/site_input.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/file.h"
 #include "common/text.h"
 #include "tools/locata.h"
+
+bool path_is_yaml(const char *path) {
+    return text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
+}
+
+bool site_operand_check(const Arguments *arguments, Error *error) {
+    const Command *command = arguments->command;
+    if (arguments->help || !arguments->operand_count)
+        return true;
+    const char *wanted = command->operands + (*command->operands == '[');
+    const char *first = arguments->operands[0];
+    if (strncmp(wanted, "SITE.yaml", 9) != 0 || wanted[9] == '|' || path_is_yaml(first))
+        return true;
+    bool swapped = arguments->operand_count > 1 && path_is_yaml(arguments->operands[1]);
+    if (swapped || !(path_exists(first) || strpbrk(first, "./")))
+        return error_set(error, "the site file comes first, not '%s': earshot %s %s", first,
+                         command->name, command->operands);
+    if (!path_is_folder(first))
+        return true;
+    char *path = path_join(first, "site.yaml");
+    error_set(error, "%s is a folder; name its site file, such as %s", first, path);
+    free(path);
+    return false;
+}
 
 static bool looks_like_audio(const char *path) {
     static const char *const endings[] = {".wav", ".flac", ".aif", ".aiff", ".rf64",
@@ -34,7 +59,7 @@ static Site *site_from_folder(const char *folder, Error *error) {
 
 Site *site_from_input(const char *path, const char *preset, Error *error) {
     bool folder = path_is_folder(path);
-    if (preset && (folder || text_ends_with(path, ".yaml") || text_ends_with(path, ".yml"))) {
+    if (preset && (folder || path_is_yaml(path))) {
         error_set(error, "--array goes with a recording; %s describes its own microphones", path);
         return NULL;
     }

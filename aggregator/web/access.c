@@ -74,7 +74,8 @@ const char *access_refuse_foreign(struct MHD_Connection *connection) {
     Error ignored;
     if (!url_parse(header(connection, MHD_HTTP_HEADER_HOST), &url, &ignored) || *url.scheme ||
         *url.user || !url_is_loopback(&url))
-        return "Without a token, Earshot answers only to the names localhost and 127.0.0.1.\n";
+        return "Without a token, Earshot answers only to the names localhost and 127.0.0.1. For "
+               "other names, give the aggregator --token-file.\n";
     if (strcmp(header(connection, "Sec-Fetch-Site"), "cross-site") == 0 &&
         strcmp(header(connection, "Sec-Fetch-Mode"), "navigate") != 0)
         return "Without a token, Earshot does not answer the pages of other sites.\n";

@@ -6,6 +6,7 @@
 #include "aggregator/web/access.h"
 #include "aggregator/web/content.h"
 #include "common/service.h"
+#include "common/text.h"
 
 // A report is reused for this many times as long as it took to write, so that however often it is
 // asked for, writing it takes a small share of the loop's time.
@@ -73,9 +74,11 @@ static enum MHD_Result send_events(Routes *routes, Connection *connection) {
     const char *only = http.MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "only");
     const char *heat = http.MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "heat");
     StreamWishes wishes = {~(ClassSet)0, heat && strcmp(heat, "1") == 0};
-    Error error = {"'only' needs an aggregator with --classes.\n"};
-    if (only && !(classes->count && class_names_choose(classes, only, &wishes.classes, &error)))
+    Error error = {"'only' needs an aggregator with --classes"};
+    if (only && !(classes->count && class_names_choose(classes, only, &wishes.classes, &error))) {
+        text_append(error.message, sizeof error.message, ".\n");
         return refuse(routes, connection, MHD_HTTP_BAD_REQUEST, error.message);
+    }
     Response *response = streams_open(&routes->streams, connection, wishes);
     if (!response)
         return refuse(routes, connection, MHD_HTTP_SERVICE_UNAVAILABLE,

@@ -169,6 +169,15 @@ def test_init_writes_the_aggregators_address(earshot, tmp_path, host, connect, l
     assert f'"--listen {listen}"' in (tmp_path / "aggregator.conf").read_text()
 
 
+@pytest.mark.parametrize("room", [ROOM, []])
+def test_the_zones_that_init_suggests_can_be_turned_on(earshot, tmp_path, room):
+    output(earshot, "init", tmp_path, *room, *HAT)
+    site = tmp_path / "site.yaml"
+    site.write_text(re.sub(r"^#(?! \w)", "", site.read_text(), flags=re.M))
+    assert {"name", "zones", "ignore"} < yaml.safe_load(site.read_text()).keys()
+    output(earshot, "keygen", site)
+
+
 def test_init_overwrites_nothing(earshot, tmp_path):
     def contents():
         return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
@@ -190,6 +199,7 @@ def test_init_overwrites_nothing(earshot, tmp_path):
         (["a", "a", *ROOM], "two nodes have the name 'a'"),
         (["../a"], "'../a' cannot name a service"),
         (["--room", "600x500x270"], "centimetres"),
+        (["--page", "8080"], "--page takes no address"),
         (["--room", "6x5"], "'6x5'"),
         (["--array", "inmp441-pair"], "needs --spacing"),
         (["--spacing", "0.1"], "only with inmp441-pair"),

@@ -1,5 +1,6 @@
 """`earshot doctor`, with real PortAudio streams, nodes and aggregators."""
 
+import contextlib
 import os
 import pty
 import re
@@ -80,7 +81,7 @@ def start_aggregator(network, **options):
 @pytest.mark.threads
 def test_a_sound_board_passes_with_each_channels_level(earshot, microphone, sound):
     microphone.play(sound * [0, 1, 1, 1, 0.5, 0])
-    text = run(earshot, "doctor", *USB, "--seconds", 2, env=microphone.environment).stdout
+    text = run(earshot, "doctor", *USB, env=microphone.environment).stdout
     found = verdicts(text)
     assert [found[topic] for topic in ("device", "channels", "microphones")] == ["ok"] * 3, text
     levels = [int(level) for level in re.findall(r"(-?\d+) dB", text)]
@@ -90,40 +91,56 @@ def test_a_sound_board_passes_with_each_channels_level(earshot, microphone, soun
     assert "\033" not in text
 
 
-def test_levels_move_on_a_terminal_until_interrupted(earshot, microphone, sound):
-    microphone.play(sound)
+def watch_until(earshot, microphone, seen):
+    """Runs the doctor on a terminal, and interrupts it once `seen` holds for what it has drawn."""
     ours, its = pty.openpty()
-    command = [earshot, "doctor", *USB, "--seconds", "60"]
+    command = [earshot, "doctor", *USB, "--seconds", "25"]
     environment = microphone.environment | {"TERM": "xterm"}
     with (
-        subprocess.Popen(command, stdout=its, env=environment) as doctor,
+        subprocess.Popen(command, stdout=its, stderr=subprocess.PIPE, env=environment) as doctor,
         open(ours, "rb", 0) as screen,
     ):
         os.close(its)
-        shown = b""
-        while len(set(re.findall(rb"channel  1 \|(#+) ", shown))) < 2:
-            shown += screen.read(4096)
+        shown = ""
+        while not seen(shown):
+            shown += screen.read(4096).decode()
         doctor.send_signal(signal.SIGINT)
-        while b" clock " not in shown:
-            shown += screen.read(4096)
-    assert b"\033[6A" in shown and b" microphones " in shown
+        with contextlib.suppress(OSError):  # A terminal's way to say that it has ended.
+            while more := screen.read(4096):
+                shown += more.decode()
+        log = doctor.stderr.read().decode()
+    return subprocess.CompletedProcess(command, doctor.returncode, shown, log)
+
+
+def test_levels_move_on_a_terminal_until_interrupted(earshot, microphone, sound):
+    def moved(shown):
+        return len(set(re.findall(r"channel  1 \|(#+) ", shown))) > 1
+
+    microphone.play(sound)
+    shown = watch_until(earshot, microphone, moved).stdout
+    assert "\033[6A" in shown and " microphones " in shown
 
 
 @pytest.mark.parametrize(
-    ("spoil", "words"),
+    ("spoil", "meter", "words"),
     [
-        (lambda sound: sound * [1, 1, 1, 0, 1, 1], ["microphone 2 (channel 3) is dead", "hole"]),
+        (
+            lambda sound: sound * [1, 1, 1, 0, 1, 1],
+            "mic 2, dead",
+            ["microphone 2 (channel 3) is dead", "hole"],
+        ),
         (
             lambda sound: np.c_[sound[:, [0, 1, 1]], sound[::-1, 3:]],
+            "mic 1, a duplicate",
             ["(channel 2) is a duplicate", "raw"],
         ),
-        (lambda sound: np.clip(sound * 30, -1, 1), ["clipping", "lower its gain"]),
-        (lambda sound: sound * 0, ["mic 3, silent", "all are silent", "unmute"]),
+        (lambda sound: np.clip(sound * 30, -1, 1), "clipping", ["is clipping", "lower its gain"]),
+        (lambda sound: sound * 0, "mic 3, silent", ["all are silent", "unmute"]),
     ],
 )
-def test_faulty_microphones_are_named(earshot, microphone, sound, spoil, words):
+def test_faulty_microphones_are_named(earshot, microphone, sound, spoil, meter, words):
     microphone.play(spoil(sound))
-    result = run(earshot, "doctor", *USB, "--seconds", 2, env=microphone.environment)
+    result = watch_until(earshot, microphone, lambda shown: meter in shown)
     assert_fails(result, "microphones", *words)
 
 
@@ -161,6 +178,19 @@ def test_the_sample_clock_is_measured(network, sound, pace, verdict):
     assert verdicts("".join(doctor.lines))["clock"] == verdict
     if verdict == "FAIL":
         assert 3000 < int(re.search(r"delivers about (\d+)", "".join(doctor.lines))[1]) < 8000
+
+
+def test_an_input_that_stalls_after_its_first_block_is_waited_for(network, sound):
+    site = edit_site(network.site, "pipe.yaml", lambda site: site["nodes"][0].update(file="-"))
+    words = ["--connect", network.address, "--rate", 16000, "--format", "FLOAT_LE", "--seconds", 1]
+    doctor = network.start("doctor", site, "n0", *words, stdin=subprocess.PIPE)
+    audio = sound[:, 1:5].astype("<f4")
+    os.write(doctor.child.stdin.fileno(), audio[:64].tobytes())
+    doctor.expect("has stalled")
+    time.sleep(0.3)  # Well past --seconds.
+    os.write(doctor.child.stdin.fileno(), audio[64:4000].tobytes())
+    doctor.wait()
+    assert verdicts("".join(doctor.lines))["device"] == "ok", doctor.lines
 
 
 def test_a_node_that_is_ready_passes_and_takes_no_seat(network):
@@ -214,6 +244,8 @@ def test_faults_of_keys_and_site_files(network, tmp_path):
     moved = edit_site(network.site, "moved.yaml", move_a_microphone)
     assert_fails(examine(network, site=moved), "aggregator", "its microphone 0 is at", "same site")
     assert_fails(examine(network, "--method", "srp"), "aggregator", "its model is srp")
+    sides = "one with --classes, but the aggregator's is the built-in one without --classes"
+    assert_fails(examine(network, "--classes"), "aggregator", sides)
     bare = edit_site(network.site, "bare.yaml", forget_keys)
     assert_fails(examine(network, site=bare), "keys", "handshake failed")
     (tmp_path / "keys/node-n0.key").unlink()

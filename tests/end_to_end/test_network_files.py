@@ -160,6 +160,6 @@ def test_a_node_does_not_outwait_a_dead_aggregator(network):
 
 def test_wrong_usage_names_its_cause(network, site):
     network.run("node", site, "n9").ends(1, "has no node 'n9'")
-    network.run("node", site, "n0", "--connect", "5560").ends(1, "not an address like")
+    network.run("node", site, "n0", "--connect", "5560").ends(1, "is not an address")
     network.aggregator().expect("listening")
     network.run("aggregator", site, "--listen", network.address).ends(1, "already in use")

@@ -103,6 +103,7 @@ def test_with_keys_only_subscribers_are_let_in(live, generated):
     code = EXAMPLE.replace("socket.connect", keys.replace("KEY", public) + "socket.connect")
     aggregator, address = start_publisher(live)
     without = start_example(live, generated, EXAMPLE, address)
+    aggregator.expect("it has no keys")
     as_node = start_example(live, generated, code.replace("subscriber-lights", "node-n0"), address)
     aggregator.expect("is not among the site's 'subscribers'")
     admitted = start_example(live, generated, code, address)

@@ -152,9 +152,11 @@ static bool perform(Demo *demo, const char *folder, Error *error) {
     do
         ok = start_nodes(demo, error) && watch(demo, error);
     while (ok && loop && demo->cast.running == 1 && !demo->over && !demo->cast.stop_signal);
-    return ok &&
-           (view_summarise(demo->view) || demo->over || demo->cast.stop_signal ||
-            error_set(error, "the talker was never found: is this computer too busy to keep up?"));
+    return ok && (view_summarise(demo->view) || demo->over || demo->cast.stop_signal ||
+                  error_set(error, "the talker was never found: %s",
+                            arguments_text(demo->arguments, "only")
+                                ? "does --only leave out speech?"
+                                : "is this computer too busy to keep up?"));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {

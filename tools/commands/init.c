@@ -11,6 +11,7 @@
 #include "common/text.h"
 #include "tools/boards.h"
 #include "tools/simulator/recipe_options.h"
+#include "tools/site_input.h"
 #include "tools/site_keys.h"
 #include "tools/starter/texts.h"
 
@@ -32,6 +33,17 @@ static bool check_name(const char *name, Error *error) {
                               name, MAX_NAME - 1);
 }
 
+// The aggregator's --page takes an address, which here would pass for a node's name.
+static bool check_not_address(const char *name, Error *error) {
+    int port;
+    bool address = text_to_integer(name, 1024, 65535, &port) || strchr(name, ':') ||
+                   strcmp(name, "0.0.0.0") == 0;
+    return !address ||
+           error_set(error,
+                     "--page takes no address here; put '%.80s' into aggregator.conf afterwards",
+                     name);
+}
+
 static bool read_nodes(const Arguments *arguments, Starter *starter, Error *error) {
     static const char *const WALLS[] = {"north", "east", "south", "west"}, *const LONE[] = {
                                                                                "array"};
@@ -44,7 +56,9 @@ static bool read_nodes(const Arguments *arguments, Starter *starter, Error *erro
         starter->count = room ? 4 : 1;
     }
     for (int node = 0; node < starter->count; node++)
-        if (!check_name(starter->names[node], error))
+        if ((arguments_text(arguments, "page") &&
+             !check_not_address(starter->names[node], error)) ||
+            !check_name(starter->names[node], error))
             return false;
     if (room)
         return recipe_read_room(room, &starter->room, error);
@@ -150,7 +164,7 @@ static bool write_site(const Starter *starter, const char *folder, Error *error)
 
 static bool run(const Arguments *arguments, Error *error) {
     const char *folder = arguments->operands[0];
-    if (!*folder || text_ends_with(folder, ".yaml") || text_ends_with(folder, ".yml"))
+    if (!*folder || path_is_yaml(folder))
         return error_set(error, "give a folder to hold site.yaml and its keys, not '%s'", folder);
     Plan plan = {0};
     return read_nodes(arguments, &plan.starter, error) && read_addresses(arguments, &plan, error) &&

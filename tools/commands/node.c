@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "common/log.h"
 #include "node/run.h"
 #include "tools/model_options.h"
 #include "tools/node_options.h"
@@ -33,6 +34,8 @@ static bool run(const Arguments *arguments, Error *error) {
               keys_for_site(site, identity.node, arguments_text(arguments, "key"), &keys,
                             &identity.keys, error);
     Model *model = ok ? model_from_arguments(arguments, error) : NULL;
+    if (model && arguments_text(arguments, "only"))
+        log_info("on a node, --only just implies --classes; the aggregator's --only filters");
     identity.site = site;
     identity.model = model;
     ok = model && run_node(arguments, &identity, error);

@@ -85,6 +85,12 @@ char *starter_site(const Starter *starter) {
         if (starter->has_room)
             write_pose(starter, wall, ++placed[wall] / (loads[wall] + 1.0), out);
     }
+    fprintf(out,
+            "# To use the lines below, remove their '#'. MQTT needs a name of the site's own.\n"
+            "#name: Living room\n#zones:\n#  - {name: sofa, %s}\n"
+            "#ignore:\n#  - {name: television, %s}\n",
+            starter->has_room ? "x: [0, 1.5], y: [1, 2]" : "azimuth: [60, 120]",
+            starter->has_room ? "x: [0, 1.5], y: [0, 0.5]" : "azimuth: [-20, 20]");
     free(quoted);
     json_decref(device);
     fclose(out);
