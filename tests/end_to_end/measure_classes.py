@@ -17,15 +17,17 @@ SOUND_SECONDS = 160  # In each room, shared among the events that overlap.
 
 
 def measure(folder, overlap, options):
-    site = folder / "site.yaml"
+    site, rooms = folder / "site.yaml", folder / "rooms"
+    rooms.mkdir()
     for index in range(options.count):
         random = np.random.default_rng([options.seed, overlap, index])
         site.write_text(json.dumps(draw_site(random, LAYOUT)))
         words = ["--events", options.events, "--overlap", overlap, "--moving", 0.25]
         words += ["--seconds", SOUND_SECONDS / overlap, "--seed", random.integers(1e9)]
-        output(EARSHOT, "simulate", site, folder / "rooms", "--name", f"{index:02}", *words)
+        output(EARSHOT, "simulate", site, folder, *words)
+        (folder / "site/00").rename(rooms / f"{index:02}")
     method = ["--model", options.model] if options.model else ["--classes"]
-    return json.loads(output(EARSHOT, "eval", folder / "rooms", "--json", *method))
+    return json.loads(output(EARSHOT, "eval", rooms, "--json", *method))
 
 
 def main():
