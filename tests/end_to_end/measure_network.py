@@ -168,8 +168,9 @@ def wire(options, folder):
     """Bytes a second between one compact node and the aggregator, with keys."""
     site = write_site(folder, [options.seconds + 15, 1])
     with Hosts(2) as hosts, keyed_network(options.earshot, site, hosts.address(0)) as network:
-        network.aggregator(prefix=hosts.prefix(0))
-        network.node("n0", "--realtime", prefix=hosts.prefix(1))
+        classes = ["--classes"] * options.classes
+        network.aggregator(*classes, prefix=hosts.prefix(0))
+        network.node("n0", "--realtime", *classes, prefix=hosts.prefix(1))
         network.wait_for_steps(0)
         hosts.payload_bytes.clear()
         hosts.packet_bytes.clear()
@@ -343,6 +344,8 @@ def main():
             command.add_argument(f"--{name}", type=int, default=default)
         if run is device:
             command.add_argument("--pulse", action="store_true", help="through PulseAudio")
+        if run is wire:
+            command.add_argument("--classes", action="store_true")
         if run is loss:
             command.add_argument("site")
             command.add_argument("--clean", action="store_true", help="without loss and delay")
