@@ -7,7 +7,7 @@
 #include "common/simd.h"
 #include "node/file_source.h"
 
-// A runner's batch, from stage to stage.
+// A batch, from stage to stage.
 typedef struct {
     Window *windows;
     float *samples; // Their copies, as the source moves on.
@@ -20,7 +20,7 @@ struct Feed {
     int mics, window;
     FileSource *source;
     Encoder *encoder;
-    Load *loads; // For each runner, if it is split.
+    Load *loads; // For each hand, if it is split.
 
     bool read, failed; // The first stage's. Once the file is read, they stay as they are.
     Error error;
@@ -43,7 +43,7 @@ Feed *feed_open(const Model *model, const Site *site, int node, FeedPlan plan, E
                    .window = model->framing.window,
                    .source = source,
                    .encoder = encoder,
-                   .loads = NEW(Load, plan.split ? plan.runners : 0),
+                   .loads = NEW(Load, plan.split ? plan.hands : 0),
                    .vector = NEW(float, simd_round_up(layout_size(&encoder->layout))),
                    .progress = NEW(FeedProgress, plan.ahead),
                    .size = layout_packed_size(&encoder->layout),
@@ -73,8 +73,8 @@ static void load_release(Load *load, const Feed *feed) {
 void feed_close(Feed *feed) {
     if (!feed)
         return;
-    for (int runner = 0; feed->plan.split && runner < feed->plan.runners; runner++)
-        load_release(&feed->loads[runner], feed);
+    for (int hand = 0; feed->plan.split && hand < feed->plan.hands; hand++)
+        load_release(&feed->loads[hand], feed);
     file_source_close(feed->source);
     free(feed->loads);
     free(feed->vector);
@@ -164,9 +164,9 @@ static void run_part(Feed *feed, Load *load, int64_t batch, int stage) {
     }
 }
 
-void feed_run(Feed *feed, int runner, int64_t batch, int stage) {
+void feed_run(Feed *feed, int hand, int64_t batch, int stage) {
     if (feed->plan.split)
-        run_part(feed, &feed->loads[runner], batch, stage);
+        run_part(feed, &feed->loads[hand], batch, stage);
     else
         run_whole(feed, batch);
 }

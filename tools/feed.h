@@ -5,10 +5,10 @@
 #include "common/model.h"
 
 typedef struct {
-    int length;  // Windows in a batch.
-    int ahead;   // Batches whose results are kept.
-    int runners; // Threads.
-    bool split;  // Into as many stages as the encoder allows; otherwise there is one.
+    int length; // Windows in a batch.
+    int ahead;  // Batches whose results are kept.
+    int hands;  // Batches that are under way at once.
+    bool split; // Into as many stages as the encoder allows; otherwise there is one.
 } FeedPlan;
 
 // How far the feed had come after a batch.
@@ -28,7 +28,7 @@ const Layout *feed_layout(const Feed *feed);
 double feed_seconds(const Feed *feed);
 int feed_stages(const Feed *feed);
 
-void feed_run(Feed *feed, int runner, int64_t batch, int stage);
+void feed_run(Feed *feed, int hand, int64_t batch, int stage);
 // For a batch that is through and still kept.
 FeedProgress feed_progress(const Feed *feed, int64_t batch);
 // For a step of that batch, or one of the last framing.delay before it.

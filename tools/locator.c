@@ -32,9 +32,9 @@ struct Locator {
     int64_t batch, step;
 };
 
-static void run_leg(void *context, int runner, int64_t batch, int stage) {
+static void run_leg(void *context, int hand, int64_t batch, int stage) {
     const Leg *leg = &((Locator *)context)->legs[stage];
-    feed_run(leg->feed, runner, batch, leg->part);
+    feed_run(leg->feed, hand, batch, leg->part);
 }
 
 static bool open_feed(Locator *locator, int node, FeedPlan plan, Error *error) {
@@ -56,11 +56,10 @@ static bool open_feed(Locator *locator, int node, FeedPlan plan, Error *error) {
 }
 
 static FeedPlan make_plan(const Model *model, const Site *site, int threads) {
-    FeedPlan plan = {.runners = threads ? threads : (int)uv_available_parallelism()};
-    plan.split = plan.runners > 1 && site->node_count <= MOST_SPLIT;
+    FeedPlan plan = {.ahead = 4 * threads, .hands = RELAY_HANDS * threads};
+    plan.split = threads > 1 && site->node_count <= MOST_SPLIT;
     plan.length =
         ((plan.split ? SPLIT_BATCH : BATCH) + model->framing.hop - 1) / model->framing.hop;
-    plan.ahead = 3 * plan.runners;
     return plan;
 }
 
@@ -71,6 +70,7 @@ Locator *locator_create(const Model *model, const Site *site, int threads, Error
                          .feeds = NEW(Feed *, site->node_count),
                          .fusion = fusion_create(model, site, error),
                          .batch = -1};
+    threads = threads ? threads : (int)uv_available_parallelism();
     FeedPlan plan = make_plan(model, site, threads);
     bool ok = locator->fusion != NULL;
     for (int node = 0; ok && node < site->node_count; node++)
@@ -79,7 +79,7 @@ Locator *locator_create(const Model *model, const Site *site, int threads, Error
         locator_destroy(locator);
         return NULL;
     }
-    int runners = plan.runners <= locator->leg_count ? plan.runners : locator->leg_count + 1;
+    int runners = threads <= locator->leg_count ? threads : locator->leg_count + 1;
     locator->relay = relay_create(runners, plan.ahead, locator->leg_count, run_leg, locator);
     return locator;
 }

@@ -4,13 +4,17 @@
 
 #include <stdint.h>
 
+// While one of a thread's batches is held up, it gets on with another.
+enum { RELAY_HANDS = 2 };
+
 typedef struct Relay Relay;
-// `runner` is the thread's number: 0 for the owner's, and below the relay's `runners`.
-typedef void RelayStage(void *context, int runner, int64_t batch, int stage);
+// A batch has its `hand` to itself through all stages. Each thread has RELAY_HANDS of them in a
+// row, the owner's first.
+typedef void RelayStage(void *context, int hand, int64_t batch, int stage);
 
 // Starts at once. The stages see no batch past the first `ahead` that the owner still needs.
 Relay *relay_create(int runners, int ahead, int stages, RelayStage *run, void *context);
-// Waits for the batches that have been begun.
+// Waits for the stages that are running, and drops the rest.
 void relay_destroy(Relay *relay);
 
 // Gives up the batch before, joins in until the next is through every stage, and returns its

@@ -1,5 +1,6 @@
 #include "tests/support/check.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -12,15 +13,19 @@ enum { MOST_STAGES = 6, MOST_RUNNERS = 5, BATCHES = 60 };
 typedef struct {
     int runners, ahead;
     _Atomic int64_t passed[MOST_STAGES], needed;
-    int64_t carrying[MOST_RUNNERS];
+    int64_t carrying[MOST_RUNNERS * RELAY_HANDS];
+    pthread_t carriers[MOST_RUNNERS * RELAY_HANDS];
     atomic_int faults;
 } Course;
 
-static void check_turn(void *context, int runner, int64_t batch, int stage) {
+static void check_turn(void *context, int hand, int64_t batch, int stage) {
     Course *course = context;
-    if (stage == 0)
-        course->carrying[runner] = batch;
-    course->faults += runner >= course->runners || course->carrying[runner] != batch ||
+    if (stage == 0) {
+        course->carrying[hand] = batch;
+        course->carriers[hand] = pthread_self();
+    }
+    course->faults += hand >= course->runners * RELAY_HANDS || course->carrying[hand] != batch ||
+                      !pthread_equal(course->carriers[hand], pthread_self()) ||
                       batch >= course->needed + course->ahead ||
                       (stage > 0 && course->passed[stage - 1] <= batch);
     if ((batch * 7 + stage) % 11 == 0)
@@ -31,7 +36,7 @@ static void check_turn(void *context, int runner, int64_t batch, int stage) {
 static void batches_keep_their_thread_their_order_and_their_distance(void **state) {
     (void)state;
     Random random = random_seed(1, 0);
-    for (int round = 0; round < 30; round++) {
+    for (int round = 0; round < 200; round++) {
         Course course = {.runners = 1 + random_below(&random, MOST_RUNNERS),
                          .ahead = 1 + random_below(&random, 8)};
         int stages = 1 + random_below(&random, MOST_STAGES);
@@ -43,7 +48,6 @@ static void batches_keep_their_thread_their_order_and_their_distance(void **stat
         }
         relay_destroy(relay);
         assert_int_equal(course.faults, 0);
-        assert_int_equal(course.passed[0], course.passed[stages - 1]);
     }
 }
 
