@@ -48,6 +48,9 @@ static void batches_keep_their_thread_their_order_and_their_distance(void **stat
         }
         relay_destroy(relay);
         assert_int_equal(course.faults, 0);
+        // Only the batches that were in a hand are dropped.
+        assert_in_range(course.passed[0] - course.passed[stages - 1], 0,
+                        course.runners * RELAY_HANDS);
     }
 }
 
